@@ -15,6 +15,11 @@ include(cmake/targets.cmake)
 add_subdirectory(src)
 add_subdirectory(src/emulator)
 
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(src/cli)
+  add_subdirectory(examples)
+endif()
+
 if(TM1FLOW_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <iostream>
+
+#include <tm1flow/job_file.hpp>
+
+#include "base/failure.hpp"
+#include "cli/runtime.hpp"
+#include "cli/yaml.hpp"
+#include "os/system.hpp"
+#include "text/encoding.hpp"
+#include "text/wording.hpp"
+
+namespace tm1flow::cli {
+namespace {
+
+constexpr std::size_t max_failures_shown = 20;
+
+job_file load_job(const std::filesystem::path& file) {
+  try {
+    const std::string bytes = os::read_small_file(file);
+    return checking(file.string(),
+                    [&] { return parse_job(parse_yaml(text::decode(bytes)), file.parent_path()); });
+  } catch (const error& failure) {
+    refuse(failure.what());
+  }
+}
+
+// Better now than after hours of work.
+void check_writable(const std::string& report_file) {
+  try {
+    const os::atomic_file trial(report_file);
+  } catch (const error& failure) {
+    refuse(std::string("--report: ") + failure.what());
+  }
+}
+
+boost::asio::awaitable<void> run_into(client& tm1, const export_job& job, report& done) {
+  done = co_await run(tm1, job);
+}
+
+void print_failures(const report& done) {
+  std::size_t failures = 0;
+  for (const slice_report& slice : done.slices) {
+    if (!slice.error || slice.status == run_status::cancelled || ++failures > max_failures_shown) continue;
+    std::string name;
+    for (const auto& parameter : slice.parameters)
+      name += parameter.first + '=' + text::quote(parameter.second) + ' ';
+    complain(name + std::string(to_string(slice.status)) + ": " + slice.error->what());
+  }
+  if (failures > max_failures_shown) {
+    complain(std::to_string(failures - max_failures_shown) + " more slices failed; --report lists them all");
+  }
+}
+
+void print_summary(const report& done, const export_job& job) {
+  if (done.slices.empty()) complain("warning: a set of param_set_mdx_list is empty, so there are no slices");
+  std::string outcomes;
+  for (const run_status status :
+       {run_status::failed, run_status::unknown, run_status::cancelled, run_status::skipped}) {
+    const auto count = std::ranges::count(done.slices, status, &slice_report::status);
+    if (count > 0) outcomes += ", " + std::to_string(count) + ' ' + std::string(to_string(status));
+  }
+  std::cout << std::ranges::count(done.slices, run_status::succeeded, &slice_report::status) << " of "
+            << done.slices.size() << " slices succeeded" << outcomes << ". Wrote " << done.cells_written()
+            << " cells to " << job.target_csv_output_dir.string() << " in "
+            << text::seconds_text(done.elapsed) << ".\n";
+}
+
+}  // namespace
+
+exit_code run_job(const run_arguments& arguments) {
+  if (!arguments.report.empty()) check_writable(arguments.report);
+  report done;
+  done.started = std::chrono::system_clock::now();
+  try {
+    const job_file file = load_job(arguments.job);
+    client_config config = load_config(arguments.config, file.instance);
+    config.max_in_flight = file.job.max_workers;
+    with_client(std::move(config), [&](client& tm1) { return run_into(tm1, file.job, done); });
+    print_failures(done);
+    print_summary(done, file.job);
+  } catch (const std::exception&) {
+    // The report is written all the same: the last run's must not pass for this one's.
+    done.error = current_error();
+    done.elapsed = std::chrono::system_clock::now() - done.started;
+    complain(done.error->what());
+  }
+  if (!arguments.report.empty()) save(done, arguments.report);
+  if (done.error) return exit_code_for(*done.error);
+  return done.succeeded() ? succeeded : failed;
+}
+
+}  // namespace tm1flow::cli

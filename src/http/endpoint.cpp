@@ -1,0 +1,40 @@
+#include "http/endpoint.hpp"
+
+#include <boost/url/encode.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/rfc/pchars.hpp>
+#include <boost/url/url_view.hpp>
+
+#include "base/failure.hpp"
+#include "text/names.hpp"
+
+namespace tm1flow::http {
+namespace urls = boost::urls;
+
+std::string encode_forbidden(std::string_view url) {
+  return urls::encode(url, urls::pchars + urls::grammar::lut_chars("/?%[]"));
+}
+
+endpoint::endpoint(std::string_view base_url) {
+  const std::string encoded = encode_forbidden(base_url);
+  const auto parsed = urls::parse_absolute_uri(encoded);
+  tls = parsed && parsed->scheme_id() == urls::scheme::https;
+  if (!parsed || parsed->encoded_host().empty() || parsed->has_query() ||
+      (!tls && parsed->scheme_id() != urls::scheme::http) ||
+      (parsed->has_port() && parsed->port_number() == 0)) {
+    refuse("expected an address such as https://tm1.example.com:8010");
+  }
+  if (parsed->has_userinfo()) refuse("must not hold credentials; set user and password");
+
+  host = parsed->host_address();
+  host_is_address = parsed->host_type() != urls::host_type::name;
+  loopback = host_is_address ? host.starts_with("127.") || host == "::1" : text::fold(host) == "localhost";
+  port = tls ? 443 : 80;
+  if (parsed->has_port()) port = parsed->port_number();
+  authority = std::string_view(parsed->encoded_host_and_port());
+  root = std::string_view(parsed->encoded_path());
+  if (!root.ends_with('/')) root += '/';
+  if (root.find("/api/v1/") == std::string::npos) root += "api/v1/";
+}
+
+}  // namespace tm1flow::http

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "http/connection.hpp"
+#include "http/message.hpp"
+
+namespace tm1flow::http {
+
+/// A response that is still arriving. Its connection goes back to the pool with the last byte, and is closed
+/// if the response is dropped before that.
+///
+/// `fill` does the I/O, on the strand. `take` does the decoding, and may run on any thread between two fills.
+class response {
+ public:
+  /// `silence` is the longest wait for any one read or write.
+  response(connection_pool& pool, std::unique_ptr<connection> link, clock::duration silence);
+
+  /// Sends the request and reads the head of its response.
+  awaitable<void> start(std::string_view request, std::stop_token stop);
+  /// The body is itself an HTTP response: reads its head. All members then speak of that response.
+  awaitable<void> unwrap(std::stop_token stop);
+
+  const response_head& head() const { return inner_ ? inner_->head() : outer_.head(); }
+
+  /// Waits until `take` may have something.
+  awaitable<void> fill(std::stop_token stop);
+  /// The next piece of the body, valid until the next call. Empty if it is time to `fill`, or at the end.
+  std::string_view take();
+  bool at_end() const { return starved_ && outer_.received_all(); }
+
+  /// The rest of the body. Throws `errc::protocol` past `limit` bytes.
+  awaitable<std::string> read_all(std::size_t limit, std::stop_token stop);
+
+ private:
+  bool feed_inner();
+
+  connection_pool* pool_;
+  std::unique_ptr<connection> link_;
+  clock::duration silence_;
+  response_parser outer_;
+  std::optional<response_parser> inner_;
+  std::size_t read_size_ = 8 << 10;
+  bool starved_ = true;
+};
+
+}  // namespace tm1flow::http

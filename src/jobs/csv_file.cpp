@@ -1,0 +1,23 @@
+#include "jobs/csv_file.hpp"
+
+namespace tm1flow::jobs {
+
+csv_file::csv_file(const std::filesystem::path& path, const csv_format& format, const cell_layout& layout)
+    : writer_(format, layout), file_(path) {
+  file_.write(writer_.header());
+}
+
+void csv_file::write(const cell_batch& batch) {
+  file_.write(writer_.rows(batch));
+  cells_ += batch.size();
+  // Knuth's two-sum keeps each rounding error, so that a total over millions of cells still reconciles to the
+  // cent.
+  for (const cell_value& value : batch.values) {
+    const double total = sum_ + value.number;
+    const double added = total - sum_;
+    lost_in_sum_ += (sum_ - (total - added)) + (value.number - added);
+    sum_ = total;
+  }
+}
+
+}  // namespace tm1flow::jobs

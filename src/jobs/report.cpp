@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+#include <tm1flow/report.hpp>
+
+#include "os/system.hpp"
+
+namespace tm1flow {
+namespace json = boost::json;
+namespace {
+
+constexpr int report_format_version = 1;
+
+std::string utc_text(std::chrono::system_clock::time_point time) {
+  using namespace std::chrono;
+  const auto midnight = floor<days>(time);
+  const year_month_day date(midnight);
+  const hh_mm_ss clock(floor<milliseconds>(time - midnight));
+  std::array<char, 96> text{};
+  std::snprintf(text.data(), text.size(), "%04d-%02u-%02uT%02d:%02d:%02d.%03dZ", int{date.year()},
+                unsigned{date.month()}, unsigned{date.day()}, static_cast<int>(clock.hours().count()),
+                static_cast<int>(clock.minutes().count()), static_cast<int>(clock.seconds().count()),
+                static_cast<int>(clock.subseconds().count()));
+  return text.data();
+}
+
+// JSON cannot spell a sum that has overflowed.
+json::value sum_json(double sum) {
+  return std::isfinite(sum) ? json::value(sum) : json::value();
+}
+
+json::value error_json(const std::optional<error>& failure) {
+  if (!failure) return nullptr;
+  return json::object{{"code", to_string(failure->code())},
+                      {"message", failure->what()},
+                      {"http_status", failure->http_status()},
+                      {"server_text", failure->server_text()},
+                      {"may_have_taken_effect", failure->may_have_taken_effect()}};
+}
+
+json::object slice_json(const slice_report& slice) {
+  json::object parameters;
+  for (const auto& parameter : slice.parameters) parameters[parameter.first] = parameter.second;
+  return {{"parameters", std::move(parameters)},
+          {"status", to_string(slice.status)},
+          {"started", slice.attempts > 0 ? json::value(utc_text(slice.started)) : json::value()},
+          {"seconds", slice.elapsed.count()},
+          {"attempts", slice.attempts},
+          {"cells_read", slice.cells_read},
+          {"cells_repeated", slice.cells_repeated},
+          {"cells_rejected", slice.cells_rejected},
+          {"cells_written", slice.cells_written},
+          {"sum_read", sum_json(slice.sum_read)},
+          {"sum_written", sum_json(slice.sum_written)},
+          {"file", slice.file.string()},
+          {"error", error_json(slice.error)}};
+}
+
+}  // namespace
+
+std::string_view to_string(run_status status) {
+  switch (status) {
+    case run_status::succeeded:
+      return "succeeded";
+    case run_status::failed:
+      return "failed";
+    case run_status::cancelled:
+      return "cancelled";
+    case run_status::skipped:
+      return "skipped";
+    case run_status::unknown:
+      break;
+  }
+  return "unknown";
+}
+
+run_status report::status() const {
+  if (error) return error->code() == errc::cancelled ? run_status::cancelled : run_status::failed;
+  for (const run_status worst :
+       {run_status::unknown, run_status::failed, run_status::cancelled, run_status::skipped}) {
+    if (std::ranges::count(slices, worst, &slice_report::status) > 0) return worst;
+  }
+  return run_status::succeeded;
+}
+
+std::uint64_t report::cells_written() const {
+  std::uint64_t cells = 0;
+  for (const slice_report& slice : slices) cells += slice.cells_written;
+  return cells;
+}
+
+std::string to_json(const report& done) {
+  std::string text = json::serialize(json::object{{"version", report_format_version},
+                                                  {"status", to_string(done.status())},
+                                                  {"started", utc_text(done.started)},
+                                                  {"seconds", done.elapsed.count()},
+                                                  {"cells_written", done.cells_written()},
+                                                  {"error", error_json(done.error)}});
+  // A line for each slice, which suits grep and needs no tree of them all.
+  text.pop_back();
+  text += R"(,"slices":[)";
+  for (const slice_report& slice : done.slices) {
+    text += (text.ends_with('[') ? "\n" : ",\n") + json::serialize(slice_json(slice));
+  }
+  return text + "\n]}\n";
+}
+
+void save(const report& done, const std::filesystem::path& file) {
+  os::write_file(file, to_json(done));
+}
+
+}  // namespace tm1flow

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "rest/cell_locator.hpp"
+#include "rest/name_checker.hpp"
+
+namespace tm1flow::rest {
+
+/// What the queries of one job share, so that each fact about the model is fetched once.
+class query_context {
+ public:
+  query_context(service tm1, query_options options);
+
+  service tm1() const { return tm1_; }
+  const query_options& options() const { return options_; }
+  name_checker& names() { return names_; }
+
+  /// Call it before the first query.
+  awaitable<void> load_aliases(std::stop_token stop);
+  const alias_tables& aliases() const { return aliases_; }
+
+  /// `mdx` with NON EMPTY added where `skip_zeros` makes that a pure saving for the server.
+  awaitable<std::string> suppress_empty(std::string mdx, const text::mdx_outline& outline,
+                                        std::stop_token stop);
+
+ private:
+  service tm1_;
+  query_options options_;
+  name_checker names_;
+  alias_tables aliases_;
+  async::semaphore asking_about_rules_{1};
+  std::map<std::string, bool> cube_has_no_rules_;
+};
+
+}  // namespace tm1flow::rest

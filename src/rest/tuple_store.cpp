@@ -1,0 +1,115 @@
+#include "rest/tuple_store.hpp"
+
+#include <algorithm>
+
+#include "text/string_index.hpp"
+
+namespace tm1flow::rest {
+namespace {
+
+using codes = std::span<const std::uint32_t>;
+
+constexpr std::size_t window_bytes = 64 << 10;
+constexpr std::size_t min_block_bytes = 4 << 10;
+constexpr std::size_t max_buckets = 4096;
+
+std::string_view bytes_of(codes tuple) {
+  return {reinterpret_cast<const char*>(tuple.data()), tuple.size_bytes()};
+}
+
+bool seen_before(text::string_index& seen, codes tuple) {
+  const std::size_t known = seen.strings().size();
+  return seen.intern(bytes_of(tuple)) < known;
+}
+
+/// Tuples with the same hash, each after its position on the axis, in full blocks on disk and a last one in
+/// memory.
+struct bucket {
+  std::vector<std::uint64_t> blocks;
+  std::vector<std::uint32_t> tail;
+};
+
+}  // namespace
+
+tuple_store::tuple_store(std::size_t memory_budget, std::filesystem::path spill_directory)
+    : budget_(memory_budget), directory_(std::move(spill_directory)) {}
+
+void tuple_store::add(codes tuple) {
+  if (!codes_.empty() && codes(codes_).size_bytes() + tuple.size_bytes() > budget_) spill();
+  width_ = tuple.size();
+  codes_.insert(codes_.end(), tuple.begin(), tuple.end());
+  ++size_;
+}
+
+void tuple_store::spill() {
+  if (!file_) file_ = std::make_unique<os::scratch_file>(directory_);
+  file_->append(std::as_bytes(codes(codes_)));
+  codes_.clear();
+}
+
+void tuple_store::load_window(std::size_t index) {
+  const std::size_t tuple_bytes = width_ * sizeof(std::uint32_t);
+  codes_.resize(std::min(window_bytes / tuple_bytes + 1, size_ - index) * width_);
+  window_start_ = index;
+  file_->read(std::uint64_t{index} * tuple_bytes, std::as_writable_bytes(std::span(codes_)));
+}
+
+void tuple_store::mark_repeat(std::size_t index) {
+  repeats_.resize(size_);
+  repeats_[index] = true;
+}
+
+void tuple_store::seal() {
+  if (file_) {
+    spill();
+    codes_.shrink_to_fit();
+    find_spilled_repeats();
+    return;
+  }
+  text::string_index seen;
+  for (std::size_t index = 0; index < size_; ++index) {
+    if (seen_before(seen, (*this)[index])) mark_repeat(index);
+  }
+}
+
+// Equal tuples land in one bucket, in order, and one bucket's distinct tuples fit the budget.
+void tuple_store::find_spilled_repeats() {
+  constexpr std::size_t index_overhead = 20;
+  const std::size_t record_size = width_ + 1;
+  const std::size_t record_bytes = record_size * sizeof(std::uint32_t);
+  std::vector<bucket> buckets(
+      std::min(size_ * (record_bytes + index_overhead) / (budget_ + 1) + 1, max_buckets));
+  const std::size_t block_size =
+      (std::max(budget_ / buckets.size(), min_block_bytes) / record_bytes + 1) * record_size;
+
+  os::scratch_file file(directory_);
+  for (std::size_t index = 0; index < size_; ++index) {
+    const codes tuple = (*this)[index];
+    // The middle bits: the index in each bucket uses both ends of the same hash.
+    bucket& home = buckets[(std::hash<std::string_view>()(bytes_of(tuple)) >> 8 & 0xffffff) % buckets.size()];
+    home.tail.reserve(block_size);
+    home.tail.push_back(static_cast<std::uint32_t>(index));
+    home.tail.insert(home.tail.end(), tuple.begin(), tuple.end());
+    if (home.tail.size() == block_size) {
+      home.blocks.push_back(file.append(std::as_bytes(codes(home.tail))));
+      home.tail.clear();
+    }
+  }
+
+  std::vector<std::uint32_t> block(block_size);
+  for (const bucket& one : buckets) {
+    text::string_index seen;
+    const auto scan = [&](codes records) {
+      for (; !records.empty(); records = records.subspan(record_size)) {
+        if (seen_before(seen, records.subspan(1, width_))) mark_repeat(records.front());
+      }
+    };
+    for (const std::uint64_t offset : one.blocks) {
+      file.read(offset, std::as_writable_bytes(std::span(block)));
+      scan(block);
+    }
+    scan(one.tail);
+  }
+}
+
+}  // namespace tm1flow::rest
