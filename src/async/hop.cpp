@@ -39,15 +39,17 @@ awaitable<void> suspend(Start start, Arguments... arguments) {
 
 // Not a plain co_spawn: in Asio 1.81, cancelling one that runs on another strand is a use after free.
 awaitable<void> cross(any_io_executor strand, std::stop_source stop, awaitable<void> work) {
-  // By value: the caller may resume on another thread, and free its arguments, before this returns.
-  const auto start = [](auto handler, any_io_executor there, std::stop_source source, awaitable<void> task) {
+  const auto start = [](auto handler, const any_io_executor& argument, std::stop_source source,
+                        awaitable<void> task) {
+    // The caller may resume on another thread, and free the argument, before co_spawn returns.
+    const auto there = any_io_executor(argument);
     auto slot = asio::get_associated_cancellation_slot(handler);
     if (slot.is_connected()) {
       slot.assign([there, source = std::move(source)](asio::cancellation_type) {
         asio::post(there, [source] { source.request_stop(); });
       });
     }
-    asio::co_spawn(std::move(there), std::move(task), ticket(std::move(handler)));
+    asio::co_spawn(there, std::move(task), ticket(std::move(handler)));
   };
   return suspend(start, std::move(strand), std::move(stop), std::move(work));
 }

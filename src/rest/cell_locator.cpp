@@ -211,7 +211,8 @@ void cell_locator::fail_cell(const std::string& cause) const {
 }
 
 void cell_locator::check_complete() const {
-  if (seen_ != grid_size_ && !(has_void_axis_ && seen_ == 0)) {
+  const bool emptied_by_void_axis = has_void_axis_ && seen_ == 0;
+  if (seen_ != grid_size_ && !emptied_by_void_axis) {
     malformed_cellset("it has " + std::to_string(seen_) + " of its " + std::to_string(grid_size_) + " cells");
   }
 }

@@ -48,7 +48,7 @@ class token_joiner {
   bool on_int64(std::int64_t, view last, failure&) { return pass<&cellset_events::on_number>(last); }
   bool on_uint64(std::uint64_t, view last, failure&) { return pass<&cellset_events::on_number>(last); }
   bool on_double(double, view last, failure&) { return pass<&cellset_events::on_number>(last); }
-  bool on_bool(bool, failure&) { return events.on_scalar(), true; }
+  bool on_bool(bool, failure&) const { return events.on_scalar(), true; }
   bool on_null(failure&) { return events.on_scalar(), events.on_null(), true; }
 
   cellset_events events;

@@ -34,7 +34,7 @@ std::shared_ptr<client_core> client_core::of(const client& tm1) {
   return tm1.core_;
 }
 
-awaitable<void> client_core::call(std::stop_source stop, awaitable<void> work) {
+awaitable<void> client_core::call(const std::stop_source& stop, awaitable<void> work) {
   return async::cross(strand_, stop, admit(stop, std::move(work)));
 }
 

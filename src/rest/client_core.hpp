@@ -22,7 +22,7 @@ class client_core : public std::enable_shared_from_this<client_core> {
 
   /// Runs `work` on the strand as one public call. The caller's cancellation and the client's end both stop
   /// `stop`, and whatever `work` throws comes out as a `tm1flow::error`.
-  awaitable<void> call(std::stop_source stop, awaitable<void> work);
+  awaitable<void> call(const std::stop_source& stop, awaitable<void> work);
   /// Runs `work` on the strand in the background. `close` waits for it.
   void clean_up(awaitable<void> work);
   awaitable<void> close();

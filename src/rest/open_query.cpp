@@ -4,7 +4,10 @@ namespace tm1flow {
 namespace rest {
 
 open_query::open_query(std::shared_ptr<client_core> core, std::string mdx, query_options options)
-    : core_(std::move(core)), context_(core_->tm1(), std::move(options)), mdx_(std::move(mdx)) {}
+    : core_(std::move(core)),
+      options_(std::move(options)),
+      context_(core_->tm1(), options_),
+      mdx_(std::move(mdx)) {}
 
 awaitable<cell_stream> open_query::start(std::shared_ptr<client_core> core, std::string mdx,
                                          query_options options) {

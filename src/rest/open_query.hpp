@@ -30,6 +30,7 @@ class open_query final : cell_sink {
   static awaitable<void> release(std::shared_ptr<open_query> self);
 
   std::shared_ptr<client_core> core_;
+  query_options options_;
   query_context context_;
   std::string mdx_;
   std::stop_source stop_;

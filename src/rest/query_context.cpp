@@ -49,7 +49,8 @@ awaitable<alias_table> fetch_aliases(service tm1, std::string column, std::strin
   const std::string mdx = "SELECT {" + cube + '.' + text::mdx_name(attribute) + "} ON 0, {TM1SubsetAll(" +
                           text::mdx_name(dimension) + '.' + text::mdx_name(hierarchy) + ")} ON 1 FROM " +
                           cube;
-  query_context plain(tm1, query_options());
+  const query_options every_cell;
+  query_context plain(tm1, every_cell);
   alias_sink sink;
   co_await tm1.sessions.retry([&] { return read_once(plain, mdx, sink, stop); }, stop);
   co_return std::move(sink.table);
@@ -57,8 +58,8 @@ awaitable<alias_table> fetch_aliases(service tm1, std::string column, std::strin
 
 }  // namespace
 
-query_context::query_context(service tm1, query_options options)
-    : tm1_(tm1), options_(std::move(options)), names_(tm1) {}
+query_context::query_context(service tm1, const query_options& options)
+    : tm1_(tm1), options_(options), names_(tm1) {}
 
 awaitable<void> query_context::load_aliases(std::stop_token stop) {
   for (const auto& wanted : options_.aliases) {

@@ -12,7 +12,8 @@ namespace tm1flow::rest {
 /// What the queries of one job share, so that each fact about the model is fetched once.
 class query_context {
  public:
-  query_context(service tm1, query_options options);
+  /// `options` must outlive it.
+  query_context(service tm1, const query_options& options);
 
   service tm1() const { return tm1_; }
   const query_options& options() const { return options_; }
@@ -28,7 +29,7 @@ class query_context {
 
  private:
   service tm1_;
-  query_options options_;
+  const query_options& options_;
   name_checker names_;
   alias_tables aliases_;
   async::semaphore asking_about_rules_{1};

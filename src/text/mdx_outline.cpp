@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <ranges>
 #include <set>
 
 #include "text/mdx_tokens.hpp"
@@ -139,9 +140,8 @@ mdx_outline outline_mdx(std::string_view mdx) {
 }
 
 std::string with_non_empty(std::string mdx, const mdx_outline& outline) {
-  for (auto axis = outline.unsuppressed_axes.rbegin(); axis != outline.unsuppressed_axes.rend(); ++axis) {
-    mdx.insert(*axis, " NON EMPTY ");
-  }
+  for (const std::size_t axis : std::views::reverse(outline.unsuppressed_axes))
+    mdx.insert(axis, " NON EMPTY ");
   return mdx;
 }
 

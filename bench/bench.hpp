@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+
+#include <tm1flow/emulator.hpp>
+#include <tm1flow/export_job.hpp>
+
+namespace tm1flow::bench {
+
+/// A dense cube, `Bench(Period, Entity, Product, Account, Measure)`, whose values follow from their
+/// coordinates.
+struct model {
+  std::array<std::uint32_t, 5> sizes{};
+  /// Values of up to 17 digits, as allocations and exchange rates give. Otherwise amounts in cents.
+  bool long_values = false;
+
+  void load_into(emulator::server& server) const;
+  /// Throws unless the CSV files in `directory` hold every cell once, with its exact value.
+  void verify(const std::filesystem::path& directory) const;
+};
+
+// The same export, under each concurrency model. Both throw unless it succeeds.
+void export_on_coroutines(const client_config& config, const export_job& job);
+void export_on_threads(const client_config& config, const export_job& job, bool session_per_thread);
+
+}  // namespace tm1flow::bench

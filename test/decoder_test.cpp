@@ -1,0 +1,143 @@
+// Replies that the emulator never sends: other spellings, every split, and damage.
+
+#include <random>
+
+#include <tm1flow/csv.hpp>
+
+#include "rest/cellset_decoder.hpp"
+#include "support/files.hpp"
+
+namespace tm1flow::test {
+namespace {
+
+const std::string shape =
+    R"("ID":"x","Cube":{"Name":"C","Dimensions":[{"Name":"Row"},{"Name":"M"}]},"Axes":[)"
+    R"({"Ordinal":0,"Cardinality":2,"Hierarchies":[{"Name":"M","Dimension":{"Name":"M"}}],"Tuples":[)"
+    R"({"Ordinal":0,"Members":[{"Name":"N","Element":{"Name":"N","Type":"Numeric"}}]},)"
+    R"({"Ordinal":1,"Members":[{"Name":"S","Element":{"Name":"S","Type":"String"}}]}]},)"
+    R"({"Ordinal":1,"Cardinality":2,"Hierarchies":[{"Name":"Row","Dimension":{"Name":"Row"}}],"Tuples":[)"
+    R"({"Ordinal":0,"Members":[{"Name":"alias","Element":{"Name":"a\u00e9},","Type":"Numeric"}}]},)"
+    R"({"Ordinal":1,"Members":[{"Name":"b","Element":{"Name":"b","Type":"Numeric"}}]}]}])";
+
+const std::string plain_cells =
+    R"({"Ordinal":0,"Status":"Data","Value":2813571753.8725324},)"
+    R"({"Ordinal":1,"Status":"Data","Value":"},{\"Ordinal\":2,\"Status\":\"Data\",\"Value\":9},"},)"
+    R"({"Ordinal":2,"Status":"Data","Value":-1.5E-7},)"
+    R"({"Ordinal":3,"Status":"Null","Value":null})";
+
+const std::string expected =
+    "\"aé},\",N,2813571753.8725324\n"
+    "\"aé},\",S,\"},{\"\"Ordinal\"\":2,\"\"Status\"\":\"\"Data\"\",\"\"Value\"\":9},\"\n"
+    "b,N,-1.5e-07\nb,S,\n";
+
+std::string cellset(const std::string& cells) {
+  return '{' + shape + R"(,"Cells":[)" + cells + "]}";
+}
+
+std::string replaced(std::string text, const std::string& old, const std::string& with) {
+  return text.replace(text.find(old), old.size(), with);
+}
+
+std::string decode(const lines& pieces, const query_options& options = {}, std::size_t query_axes = 2) {
+  const rest::alias_tables aliases;
+  rest::cellset_decoder decoder(options, aliases, query_axes);
+  cell_batch batch;
+  for (const std::string& piece : pieces) decoder.write(piece, batch);
+  BOOST_REQUIRE(decoder.finish());
+  return std::string(csv_writer({}, *batch.layout).rows(batch));
+}
+
+error refusal_of(const std::string& json, const query_options& options = {}) {
+  return error_of([&] { decode({json}, options); });
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(decoder_test)
+
+BOOST_AUTO_TEST_CASE(a_split_anywhere_changes_nothing) {
+  const std::string json = cellset(plain_cells);
+  lines bytes;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    BOOST_REQUIRE_EQUAL(decode({json.substr(0, at), json.substr(at)}), expected);
+    bytes.push_back(json.substr(at, 1));
+  }
+  BOOST_TEST(decode(bytes) == expected);
+}
+
+BOOST_AUTO_TEST_CASE(spacing_order_and_unknown_properties_change_nothing) {
+  std::string json = cellset(plain_cells) + "\r\n";
+  for (const auto& change : std::vector<std::pair<std::string, std::string>>{
+           {R"({"ID")",
+            R"( {"@odata.context":"x","More":{"Cells":[{"Ordinal":0,"Status":"Data","Value":9},{}]},"ID")"},
+           {R"({"Ordinal":0,"Status":"Data","Value":2813571753.8725324},)",
+            "\n { \"Value\" : 2813571753.8725324 , \"X\":[{\"Value\":1},true], \"Ordinal\":0 } ,\n"},
+           {R"({"Name":"alias","Element":{"Name":"a\u00e9},","Type":"Numeric"}})",
+            R"({"@odata.etag":"1","Element":{"Type":"Numeric","Name":"aé},"},"Name":"alias"})"},
+           {R"({"Name":"b","Element":{"Name":"b","Type":"Numeric"}})", R"({"Name":"b","Element":null})"},
+           {R"("Value":null)", R"("Value":"")"}}) {
+    json = replaced(json, change.first, change.second);
+    BOOST_TEST(decode({json}) == expected);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_reply_that_ends_early_is_never_a_short_result) {
+  query_options filtered;
+  filtered.skip_zeros = true;
+  const std::string json = cellset(plain_cells);
+  for (std::size_t size = 0; size < json.size(); ++size) {
+    BOOST_REQUIRE_EQUAL(refusal_of(json.substr(0, size), filtered).code(), errc::connection_lost);
+  }
+  for (const std::string ending :
+       {R"(],"error":{"message":"x"}})", R"(],"Cells@odata.nextLink":"x"})", "]}<html>"}) {
+    BOOST_TEST(refusal_of(json.substr(0, json.size() - 2) + ending, filtered).code() == errc::protocol);
+  }
+  BOOST_TEST(refusal_of('{' + shape + '}', filtered).code() == errc::protocol);
+}
+
+BOOST_AUTO_TEST_CASE(a_reply_that_contradicts_itself_is_refused) {
+  const std::string json = cellset(plain_cells);
+  const std::vector<std::array<std::string, 3>> damages{
+      {R"({"Ordinal":2,"Status":"Data","Value":-1.5E-7},)", "", "3 of its 4 cells"},
+      {R"({"Ordinal":2,"Status")", R"({"Ordinal":1,"Status")", "out of order"},
+      {R"({"Ordinal":3,)", R"({"Ordinal":4,)", "outside its axes"},
+      {R"({"Ordinal":2,"Status")", R"({"Status")", "no ordinal"},
+      {R"({"Ordinal":2,"Status")", R"(7,{"Ordinal":2,"Status")", "not an object"},
+      {"-1.5E-7", "1e999", "does not fit"},
+      {"-1.5E-7", "nan", "not JSON"},
+      {"-1.5E-7", "true", "no ordinal or value"},
+      {R"("Cardinality":2)", R"("Cardinality":3)", "some of its tuples"},
+      {R"({"Ordinal":1,"Members")", R"({"Ordinal":0,"Members")", "out of order"},
+      {R"([{"Name":"Row"},)", R"([{"Name":"Row"},{"Name":"Other"},)", "no axis holds the dimension 'Other'"},
+      {R"([{"Name":"Row"},)", "[", "another cube"}};
+  for (const auto& damage : damages)
+    BOOST_TEST(is_error(refusal_of(replaced(json, damage[0], damage[1])), errc::protocol, damage[2]));
+  BOOST_TEST(
+      is_error(error_of([&] { decode({json}, {}, 1); }), errc::protocol, "WHERE holds more than one tuple"));
+}
+
+BOOST_AUTO_TEST_CASE(errors_and_text_in_numeric_cells_are_not_values) {
+  const std::string json = cellset(plain_cells);
+  BOOST_TEST(is_error(refusal_of(replaced(json, "-1.5E-7", "\"NaN\"")), errc::cell_error, "('b', 'N')"));
+  BOOST_TEST(is_error(refusal_of(replaced(json, "\"Null\"", "\"Error\"")), errc::cell_error, "('b', 'S')"));
+}
+
+BOOST_AUTO_TEST_CASE(random_damage_gives_an_error_or_four_cells) {
+  std::mt19937 random(11);
+  for (int round = 0; round < 3000; ++round) {
+    std::string json = cellset(plain_cells);
+    const std::size_t from = random() % json.size();
+    const std::string moved = json.substr(random() % json.size(), random() % 40);
+    json.replace(from, random() % 40, round % 2 == 0 ? moved : "");
+    try {
+      const std::string rows = decode({json});
+      BOOST_REQUIRE_MESSAGE(parse_csv(rows).size() == 4, json);
+    } catch (const error& failure) {
+      BOOST_REQUIRE(failure.code() != errc::internal);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace tm1flow::test
