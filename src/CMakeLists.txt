@@ -42,6 +42,7 @@ add_library(tm1flow
   rest/metadata.cpp
   rest/name_checker.cpp
   rest/open_query.cpp
+  rest/plain_spelling.cpp
   rest/query_context.cpp
   rest/query_reader.cpp
   rest/tuple_store.cpp

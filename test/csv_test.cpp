@@ -1,3 +1,6 @@
+#include <array>
+#include <charconv>
+#include <cmath>
 #include <random>
 #include <regex>
 
@@ -64,6 +67,18 @@ BOOST_AUTO_TEST_CASE(numbers_are_as_short_as_exactness_allows) {
   csv_format german;
   german.decimal = ',';
   BOOST_TEST(line_of(one_row("1.5", {-1250.75, 0, cell_kind::number}), german) == "1.5;-1250,75\n");
+}
+
+BOOST_AUTO_TEST_CASE(amounts_in_cents_and_their_neighbours_print_as_the_standard_library_prints_them) {
+  std::mt19937_64 random(3);
+  for (int round = 0; round < 20'000; ++round) {
+    const double amount = static_cast<double>((random() >> (8 + random() % 56)) + 1) / 100;
+    for (const double value : {amount, -amount, std::nextafter(amount, 0.0)}) {
+      std::array<char, 64> text{};
+      std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed);
+      BOOST_REQUIRE_EQUAL(number_field(value), text.data());
+    }
+  }
 }
 
 BOOST_AUTO_TEST_CASE(text_is_quoted_only_where_needed) {

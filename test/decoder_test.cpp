@@ -81,6 +81,36 @@ BOOST_AUTO_TEST_CASE(spacing_order_and_unknown_properties_change_nothing) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(tuples_read_the_same_in_any_spelling) {
+  // As JSON spells them. Some would equal others if their escapes were ignored.
+  const lines names{"a", "ab", R"(a\\b)", R"(a\\\\b)", R"(a\b)", R"(\"}}]},)", "]}", "é", R"(\u00e9)"};
+  std::mt19937 random(5);
+  const auto member = [&] {
+    const std::string name = '"' + names[random() % names.size()] + '"';
+    const std::string element = random() % 8 == 0 ? "null" : R"({"Name":)" + name + R"(,"Type":"Numeric"})";
+    return R"({"Name":)" + name + R"(,"Element":)" + element + '}';
+  };
+  std::string tuples;
+  std::string cells;
+  for (int i = 0; i < 300; ++i) {
+    const std::string start = std::string(i == 0 ? "" : ",") + R"({"Ordinal":)" + std::to_string(i);
+    tuples.append(start).append(R"(,"Members":[)").append(member()).append(",").append(member()).append("]}");
+    cells.append(start).append(R"(,"Status":"Data","Value":)").append(std::to_string(i)).append("}");
+  }
+  const std::string plain =
+      R"({"Cube":{"Name":"C","Dimensions":[{"Name":"A"},{"Name":"B"}]},"Axes":[{"Ordinal":0,"Hierarchies":[)"
+      R"({"Name":"B","Dimension":{"Name":"B"}},{"Name":"A","Dimension":{"Name":"A"}}],"Tuples":[)" +
+      tuples + R"(]}],"Cells":[)" + cells + "]}";
+  std::string spaced;
+  for (const char c : plain) spaced.append(c == ':' ? " " : "").push_back(c);
+
+  const std::string parsed = decode({spaced});
+  BOOST_TEST(parse_csv(parsed).size() > 64U);
+  for (std::size_t at = 0; at < plain.size(); at += 331) {
+    BOOST_REQUIRE(decode({plain.substr(0, at), plain.substr(at)}) == parsed);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_reply_that_ends_early_is_never_a_short_result) {
   query_options filtered;
   filtered.skip_zeros = true;

@@ -1,7 +1,6 @@
 #include "rest/cellset_events.hpp"
 
 #include <array>
-#include <limits>
 
 #include <tm1flow/error.hpp>
 
@@ -160,7 +159,7 @@ void cellset_events::on_close() {
 }
 
 void cellset_events::on_scalar() const {
-  if (between_cells()) malformed_cellset("a cell is not an object");
+  if (between_cells() || between_tuples()) malformed_cellset("a cell or tuple is not an object");
 }
 
 void cellset_events::on_string(std::string_view text) {
@@ -232,8 +231,7 @@ void cellset_events::end_tuple() {
   if (tuple_.empty()) return;  // A slicer with nothing to hold.
   if (tuples.size() > 0 && tuple_.size() != tuples.width())
     malformed_cellset("the tuples of an axis differ in size");
-  if (tuples.size() == std::numeric_limits<std::int32_t>::max())
-    malformed_cellset("an axis has too many tuples");
+
   tuples.add(tuple_);
 }
 

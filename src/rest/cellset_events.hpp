@@ -20,11 +20,13 @@ class cellset_events {
   void on_string(std::string_view text);
   void on_number(std::string_view text);
   void on_null();
-  /// Any value that begins, so that none can be taken for a cell.
+  /// Any value that begins, so that none can be taken for a cell or tuple.
   void on_scalar() const;
 
   bool has_shape() const { return has_cube_ && has_axes_; }
-  bool between_cells() const { return !places_.empty() && places_.back() == place::cells; }
+  bool between_cells() const { return here() == place::cells; }
+  bool between_tuples() const { return here() == place::tuples; }
+  bool in_tuples() const { return places_.size() > 3 && places_[3] == place::tuples; }
   bool in_cells() const { return places_.size() > 1 && places_[1] == place::cells; }
 
   cellset_shape shape;

@@ -1,7 +1,5 @@
 #include "rest/cellset_parser.hpp"
 
-#include <charconv>
-#include <cmath>
 #include <limits>
 
 #include <boost/json/basic_parser_impl.hpp>
@@ -9,6 +7,7 @@
 #include <tm1flow/error.hpp>
 
 #include "rest/cellset_events.hpp"
+#include "rest/plain_spelling.hpp"
 #include "text/wording.hpp"
 
 namespace tm1flow::rest {
@@ -76,43 +75,6 @@ class token_joiner {
   std::string parts_;
 };
 
-bool skip(std::string_view& json, std::string_view expected) {
-  if (!json.starts_with(expected)) return false;
-  json.remove_prefix(expected.size());
-  return true;
-}
-
-template <class Number>
-bool read(std::string_view& json, Number& number) {
-  const auto parsed = std::from_chars(json.data(), json.data() + json.size(), number);
-  json.remove_prefix(static_cast<std::size_t>(parsed.ptr - json.data()));
-  return parsed.ec == std::errc{};
-}
-
-// Nearly all of a cellset is numeric and empty cells in one spelling. This reads such a cell and its comma
-// several times faster than a JSON parser can, and leaves anything else alone.
-bool read_plain_cell(std::string_view& json, raw_cells::cell& cell) {
-  std::string_view rest = json;
-  if (!skip(rest, R"({"Ordinal":)") || !read(rest, cell.ordinal)) return false;
-  if (!skip(rest, R"(,"Status":"Data","Value":)") && !skip(rest, R"(,"Status":"Null","Value":)"))
-    return false;
-  if (skip(rest, "null")) {
-    cell.value = {};
-  } else {
-    cell.value.kind = cell_kind::number;
-    if (!read(rest, cell.value.number) || !std::isfinite(cell.value.number)) return false;
-  }
-  if (!skip(rest, "},")) {
-    std::int64_t updateable = 0;
-    if (skip(rest, R"(,"Updateable":)") && !read(rest, updateable)) return false;
-    skip(rest, R"(,"RuleDerived":false)");
-    skip(rest, R"(,"Consolidated":false)");
-    if (!skip(rest, "},")) return false;
-  }
-  json = rest;
-  return true;
-}
-
 }  // namespace
 
 class cellset_parser::impl {
@@ -121,17 +83,20 @@ class cellset_parser::impl {
 
   cellset_events& events() { return parser.handler().events; }
 
-  // The parser is stopped wherever a cell may begin. Whole cells with their commas can be hidden from it
-  // there, since it is in the same state after them as before.
+  // The parser is stopped wherever a cell or tuple may begin. Whole ones with their commas can be hidden from
+  // it there, since it is in the same state after them as before.
   void write(std::string_view json) {
+    cellset_events& state = events();
     while (!json.empty()) {
-      const std::string_view stop = events().in_cells() ? "}," : R"("Cells":[)";
-      const std::size_t found = json.find(stop);
-      const std::size_t length = found == std::string_view::npos ? json.size() : found + stop.size();
-      parse(json.substr(0, length));
-      json.remove_prefix(length);
-      if (!events().between_cells()) continue;
-      for (raw_cells::cell cell; read_plain_cell(json, cell);) events().cells.cells.push_back(cell);
+      const std::string_view stop = state.in_cells() ? "}" : state.in_tuples() ? "]}" : ":[";
+      std::size_t length = std::min(json.find(stop), json.size()) + stop.size();
+      if (length < json.size() && json[length] == ',') ++length;
+      const std::string_view part = json.substr(0, length);
+      parse(part);
+      json.remove_prefix(part.size());
+      if (part.back() != ',' && part.back() != '[') continue;
+      if (state.between_cells()) read_plain_cells(json, state.cells);
+      if (state.between_tuples()) read_plain_tuples(json, state.shape.axes.back());
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -19,8 +20,13 @@ class string_index {
 
   /// The string's code, which is new if it equals the old size.
   std::uint32_t intern(std::string_view text) {
+    const auto known = find(text);
+    return known ? *known : *codes_.insert(strings_.add(text)).first;
+  }
+
+  std::optional<std::uint32_t> find(std::string_view text) const {
     const auto found = codes_.find(text);
-    return found != codes_.end() ? *found : *codes_.insert(strings_.add(text)).first;
+    return found != codes_.end() ? std::optional(*found) : std::nullopt;
   }
 
   const string_table& strings() const { return strings_; }
