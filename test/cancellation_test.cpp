@@ -37,6 +37,7 @@ BOOST_AUTO_TEST_CASE(a_cancelled_job_stops_its_queries_and_leaves_nothing) {
     BOOST_TEST(h.server.count().cancelled_queries == 8U);
     BOOST_TEST(h.server_is_clean());
     BOOST_TEST(list_files(h.output()).empty());
+    h.server.hold_queries(false);
     BOOST_TEST(h.query(one_cell).starts_with("Version,"));
   }
 }

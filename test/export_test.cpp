@@ -146,10 +146,11 @@ BOOST_AUTO_TEST_CASE(a_reply_that_is_always_cut_short_leaves_the_old_file_whole)
   BOOST_TEST(run(monthly_export()).succeeded());
   const std::string files = list_files(output());
   const std::string old = read_file(output() / "Sales_2024-02.csv");
-  inject("[2024-02]", {fault::kind::cut_body, 35'000}, 100);
+  inject("[2024-02]", cut_among_the_cells, 100);
   const report done = run(monthly_export());
   BOOST_TEST(is_error(done.slices[1].error.value(), errc::connection_lost, "cut short"));
   BOOST_TEST(done.slices[1].attempts == 6U);
+  BOOST_TEST(done.slices[1].cells_read > 0U);
   BOOST_TEST(read_file(output() / "Sales_2024-02.csv") == old);
   BOOST_TEST(list_files(output()) == files);
 }
@@ -209,7 +210,7 @@ BOOST_AUTO_TEST_CASE(fifty_exports_of_which_every_fifth_breaks_off_leave_no_cell
   export_job job = monthly_export();
   job.param_set_mdx_list = {"{[Period].[2024-01]}"};
   for (int i = 1; i <= 50; ++i) {
-    if (i % 5 == 0) inject(any_query, {fault::kind::cut_body, 35'000});
+    if (i % 5 == 0) inject(any_query, cut_among_the_cells);
     BOOST_TEST(run(job).succeeded() == (i % 5 != 0));
   }
   BOOST_TEST(server_is_clean());

@@ -12,7 +12,8 @@ export_job job_over_keys(harness& h, const std::string& cube, const lines& keys)
   add_dimension(h, {{"Kind", {"Amount"}}});
   add_cube(h, cube, {"Key", "Kind"});
   std::vector<cell> cells;
-  for (const auto& key : keys) cells.push_back({{key, "Amount"}, static_cast<double>(cells.size() + 1)});
+  for (const auto& key : keys)
+    cells.emplace_back(lines{key, "Amount"}, static_cast<double>(cells.size() + 1));
   write_cells(h, cube, {"Key", "Kind"}, cells);
 
   export_job job = h.monthly_export();
@@ -49,11 +50,21 @@ BOOST_AUTO_TEST_CASE(names_that_break_syntax_work_as_elements_and_slice_keys) {
 }
 
 BOOST_AUTO_TEST_CASE(names_that_break_syntax_work_as_cube_names) {
-  for (const std::string cube : {"Kid's", "#", "Tax %", "R&D?", "A]B"}) {
+  for (const std::string cube : {"#", "Tax %", "R&D", "A]B"}) {
     BOOST_TEST_INFO_SCOPE(cube);
     harness h;
     const lines keys{cube};
     check_each_key_reaches_its_cell(h.run(job_over_keys(h, cube, keys)), keys);
+  }
+  // TM1 lets no new cube have these names, but its refusal shows that they arrive whole, in a URL and in MDX.
+  for (const std::string cube : {"Kid's", "R&D?"}) {
+    for (const bool asks_about_rules : {true, false}) {
+      query_options options;
+      options.skip_zeros = asks_about_rules;
+      const error failure = error_of([&] { query("SELECT {} ON 0 FROM [" + cube + ']', options); });
+      BOOST_TEST(mentions(failure.server_text(), cube));
+      BOOST_TEST(mentions(failure.what(), asks_about_rules ? "HTTP 404 from GET" : "/ExecuteMDX"));
+    }
   }
 }
 

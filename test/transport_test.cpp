@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(reads_that_are_dropped_in_a_row_are_repeated_without_loss) 
   const report clean = h.run(h.monthly_export());
   const std::string expected = read_file(clean.slices[4].file);
   for (const fault& loss : {fault{fault::kind::drop_before}, fault{fault::kind::drop_after},
-                            reply_with("503 Busy"), fault{fault::kind::cut_body, 20'000}}) {
+                            reply_with("503 Busy"), cut_among_the_cells}) {
     h.inject("[2024-05]", loss, 2);
     const report done = h.run(h.monthly_export());
     BOOST_TEST(done.succeeded());

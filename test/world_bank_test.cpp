@@ -32,7 +32,7 @@ void load(harness& h, const table& cells) {
   }
   add_cube(h, "GDP", dimensions);
   std::vector<cell> updates;
-  for (const auto& entry : cells) updates.push_back({entry.first, std::bit_cast<double>(entry.second)});
+  for (const auto& entry : cells) updates.emplace_back(entry.first, std::bit_cast<double>(entry.second));
   write_cells(h, "GDP", dimensions, updates);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/failure.hpp"
 #include "text/names.hpp"
+#include "text/numbers.hpp"
 
 namespace tm1flow::http {
 namespace urls = boost::urls;
@@ -20,8 +21,7 @@ endpoint::endpoint(std::string_view base_url) {
   const auto parsed = urls::parse_absolute_uri(encoded);
   tls = parsed && parsed->scheme_id() == urls::scheme::https;
   if (!parsed || parsed->encoded_host().empty() || parsed->has_query() ||
-      (!tls && parsed->scheme_id() != urls::scheme::http) ||
-      (parsed->has_port() && parsed->port_number() == 0)) {
+      (!tls && parsed->scheme_id() != urls::scheme::http)) {
     refuse("expected an address such as https://tm1.example.com:8010");
   }
   if (parsed->has_userinfo()) refuse("must not hold credentials; set user and password");
@@ -30,7 +30,9 @@ endpoint::endpoint(std::string_view base_url) {
   host_is_address = parsed->host_type() != urls::host_type::name;
   loopback = host_is_address ? host.starts_with("127.") || host == "::1" : text::fold(host) == "localhost";
   port = tls ? 443 : 80;
-  if (parsed->has_port()) port = parsed->port_number();
+  // Boost.URL 1.81 wraps a port that is too large.
+  if (parsed->has_port()) port = text::parse_number<std::uint16_t>(parsed->port()).value_or(0);
+  if (port == 0) refuse("the port must be from 1 to 65535");
   authority = std::string_view(parsed->encoded_host_and_port());
   root = std::string_view(parsed->encoded_path());
   if (!root.ends_with('/')) root += '/';

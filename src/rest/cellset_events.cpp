@@ -184,7 +184,8 @@ void cellset_events::on_string(std::string_view text) {
     if (text == "String") member_.front() = static_cast<char>(member_kind::string);
   } else if (at == place::cell && key_ == key::value) {
     cell_has_value_ = true;
-    if (!text.empty()) cell_.value = {0, cells.texts.add(text), cell_kind::text};
+    cell_text_ = text;
+    cell_.value = {0, 0, text.empty() ? cell_kind::empty : cell_kind::text};
   } else if (at == place::cell && key_ == key::status) {
     cell_.failed = text != "Data" && text != "Null";
   } else if (at == place::root && key_ == key::id) {
@@ -238,6 +239,7 @@ void cellset_events::end_tuple() {
 void cellset_events::end_cell() {
   if (!cell_has_ordinal_ || !(cell_has_value_ || cell_.failed))
     malformed_cellset("a cell has no ordinal or value");
+  if (cell_.value.kind == cell_kind::text) cell_.value.text = cells.texts.add(cell_text_);
   cells.cells.push_back(cell_);
 }
 

@@ -93,6 +93,8 @@ class cellset_events {
   std::string member_;
   bool has_principal_name_ = false;
   raw_cells::cell cell_;
+  /// Kept apart until the cell ends, since `cells` may be cleared before that.
+  std::string cell_text_;
   bool cell_has_ordinal_ = false;
   bool cell_has_value_ = false;
 };

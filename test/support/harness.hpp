@@ -90,6 +90,8 @@ bool holds(const emulator::request& request, std::string_view text);
 /// A whole response, for `fault::kind::raw_reply`.
 fault reply_with(const std::string& status_and_headers, const std::string& body = {});
 
+/// For a slice of `monthly_export`.
+inline const fault cut_among_the_cells{fault::kind::cut_body, 25'000};
 inline const rest_request get_version("GET", "Configuration/ProductVersion/$value");
 inline const std::string one_cell = "SELECT {[Measure].[Units]} ON 0 FROM [Sales]";
 /// Text that only a request for a query's cells holds.
