@@ -5,7 +5,6 @@ Each run is a fresh process, and its files are checked cell by cell. TM1py takes
 
 import argparse
 import dataclasses
-import importlib.util
 import json
 import math
 import os
@@ -32,7 +31,7 @@ TM1PY_CLIENTS = {
     "TM1py": "default",
     "TM1py, compact JSON": "use_compact_json",
     "TM1py, iterative JSON": "use_iterative_json",
-} if importlib.util.find_spec("TM1py") else {}
+} if subprocess.run([sys.executable, "-c", "import TM1py"], capture_output=True).returncode == 0 else {}
 PLAIN_TM1PY = list(TM1PY_CLIENTS)[:1]
 
 ROWS = "[Entity].Members * [Product].Members * [Account].Members"
@@ -171,6 +170,8 @@ def main() -> None:
     parser.add_argument("--only", choices=tables, help="one table rather than all")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
     arguments = parser.parse_args()
+    if not TM1PY_CLIENTS:
+        print("TM1py is left out, since this Python cannot import it.")
     for name, table in tables.items():
         if arguments.only in (None, name):
             print(f"\n### {table.__doc__}\n")

@@ -1,4 +1,4 @@
-"""The benchmark's export through TM1py, on a thread pool that shares one session.
+"""The benchmark's export through TM1py, on a thread pool.
 
 Prints the wall and CPU seconds of the export alone, so that starting Python and importing count for nothing.
 """
@@ -6,8 +6,10 @@ Prints the wall and CPU seconds of the export alone, so that starting Python and
 import configparser
 import json
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +19,25 @@ from TM1py import TM1Service
 def export(connection: dict[str, Any], job: dict[str, Any], read_options: dict[str, bool]) -> None:
     directory = Path(job["target_csv_output_dir"])
     directory.mkdir()
-    with TM1Service(**connection, connection_pool_size=job["max_workers"]) as tm1:
+    with ExitStack() as sessions:
+        def connect() -> TM1Service:
+            return sessions.enter_context(TM1Service(**connection, connection_pool_size=job["max_workers"]))
+
+        shared, thread = connect(), threading.local()
+
+        def start_thread() -> None:
+            # Compact JSON changes a header of the whole service, so threads cannot share one.
+            thread.tm1 = connect() if "use_compact_json" in read_options else shared
 
         def export_slice(period: str) -> None:
             mdx = job["data_mdx_template"].replace("$Period", period)
-            text = tm1.cells.execute_mdx_csv(mdx, skip_zeros=False, **read_options)
+            text = thread.tm1.cells.execute_mdx_csv(mdx, skip_zeros=False, **read_options)
             (directory / f"Bench_{period}.csv").write_text(text, encoding="utf-8", newline="")
 
-        tuples = tm1.elements.execute_set_mdx(
+        tuples = shared.elements.execute_set_mdx(
             job["param_set_mdx_list"][0], member_properties=["Name"], parent_properties=None,
             element_properties=None)
-        with ThreadPoolExecutor(job["max_workers"]) as pool:
+        with ThreadPoolExecutor(job["max_workers"], initializer=start_thread) as pool:
             list(pool.map(export_slice, [members[0]["Name"] for members in tuples]))
 
 
