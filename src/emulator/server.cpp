@@ -11,7 +11,7 @@
 namespace tm1flow::emulator {
 namespace {
 
-const options& checked(const options& settings) {
+options checked(const options& settings) {
   if (settings.threads == 0) throw std::invalid_argument("threads must be at least 1");
   if (settings.round_trip.count() < 0) throw std::invalid_argument("round_trip must not be negative");
   if (settings.query_time.count() < 0) throw std::invalid_argument("query_time must not be negative");

@@ -1,6 +1,7 @@
 #include "emulator/mdx/cell_cursor.hpp"
 
 #include <algorithm>
+#include <new>
 
 namespace tm1flow::emulator::mdx {
 namespace {
@@ -82,7 +83,8 @@ void cell_cursor::read_batch(std::uint64_t first) {
   batch_.resize(std::min(batch_size, source_->cell_count - first));
   seek(first);
   for (model::cell& next : batch_) {
-    next = read_current();
+    // In place: copying a cell that has just been written field by field stalls the processor.
+    new (&next) model::cell(read_current());
     advance();
   }
 }

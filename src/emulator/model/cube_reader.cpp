@@ -40,6 +40,11 @@ double combine(rule_operation operation, double left, double right) {
   }
 }
 
+cell stored_cell(const stored& content, bool is_filled, bool consolidated) {
+  return {content.number, content.text, is_filled ? cell::state::data : cell::state::null,
+          consolidated,   false,        true};
+}
+
 weighted_leaves intersection(const weighted_leaves& a, const weighted_leaves& b) {
   weighted_leaves both;
   for (std::size_t i = 0; i < a.slots.size(); ++i) {
@@ -100,24 +105,17 @@ void cube_reader::reconcile_hierarchies(point at, location& found) {
 
 cell cube_reader::read(point at, std::size_t depth) {
   const location found = locate(at);
-  cell result{.consolidated = found.consolidated};
-  if (found.is_text) result.text = &no_text;
-  if (found.contradictory) return result;
+  if (found.contradictory)
+    return {.text = found.is_text ? &no_text : nullptr, .consolidated = found.consolidated};
   if (found.is_text) {
-    if (const std::string* text = cube_->cells.text(address_)) {
-      result.text = text;
-      result.status = cell::state::data;
-    }
-  } else if (found.consolidated && !cube_->holds_attributes) {
-    return consolidate(at);
-  } else if (const bound_rule* applied = has_rules() ? rule_at(address_) : nullptr) {
-    return calculate(*applied, at, depth);
-  } else {
-    result.number = cube_->cells.number(address_);
-    result.status = result.number != 0 ? cell::state::data : cell::state::null;
+    const std::string* text = cube_->cells.text(address_);
+    return stored_cell({0, text != nullptr ? text : &no_text}, text != nullptr, found.consolidated);
   }
-  result.writable = true;
-  return result;
+  if (found.consolidated && !cube_->holds_attributes) return consolidate(at);
+  if (const bound_rule* applied = has_rules() ? rule_at(address_) : nullptr)
+    return calculate(*applied, at, depth);
+  const double number = cube_->cells.number(address_);
+  return stored_cell({number}, number != 0, found.consolidated);
 }
 
 std::pair<address, bool> cube_reader::writable_address(point at) {

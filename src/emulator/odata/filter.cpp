@@ -106,6 +106,9 @@ bool filter::accepts(const entity& candidate) const {
   if (what_ == kind::negation) return !accepted_by(operands_.front());
   std::string left;
   if (operands_.empty()) return std::is_eq(compare(evaluate(candidate, left), true));
+  if (operands_[1].what_ == kind::literal) {
+    return holds(what_, compare(operands_[0].evaluate(candidate, left), operands_[1].literal_));
+  }
   std::string right;
   return holds(what_,
                compare(operands_[0].evaluate(candidate, left), operands_[1].evaluate(candidate, right)));

@@ -2,8 +2,8 @@
 
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <functional>
+#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,19 +29,23 @@ class entity {
  public:
   entity() = default;
 
-  template <class Handle>
-  static entity of(const Handle& handle) {
+  /// Builds the handle in place, from another or from its members.
+  template <class Handle, class... Parts>
+  static entity make(const Parts&... parts) {
     static_assert(std::is_trivially_copyable_v<Handle> && sizeof(Handle) <= sizeof(bytes_));
     entity result;
-    std::memcpy(result.bytes_.data(), &handle, sizeof(Handle));
+    new (result.bytes_.data()) Handle{parts...};
     return result;
   }
 
   template <class Handle>
-  Handle as() const {
-    Handle handle;
-    std::memcpy(static_cast<void*>(&handle), bytes_.data(), sizeof(Handle));
-    return handle;
+  static entity of(const Handle& handle) {
+    return make<Handle>(handle);
+  }
+
+  template <class Handle>
+  const Handle& as() const {
+    return *std::launder(reinterpret_cast<const Handle*>(bytes_.data()));
   }
 
  private:

@@ -167,7 +167,7 @@ const entity_type& cellset_type() {
        d::many("Cells", cell_type, [](handle h) {
          return odata::collection{h.cellset->cell_count,
                                   [cursor = mdx::cell_cursor(*h.cellset)](std::uint64_t i) mutable {
-                                    return entity::of(cell_handle{i, cursor.at(i)});
+                                    return entity::make<cell_handle>(i, cursor.at(i));
                                   }};
        })}};
   return type;

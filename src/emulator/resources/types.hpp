@@ -98,7 +98,7 @@ odata::named_values attributes_of(const element_handle& source);
 
 /// The collection of `make(i)` for each `i` below `size`.
 template <class Make>
-odata::collection collection_of(std::uint64_t size, Make make) {
+odata::collection collection_of(std::uint64_t size, const Make& make) {
   return {size, [make](std::uint64_t i) { return odata::entity::of(make(i)); }};
 }
 
