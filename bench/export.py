@@ -8,7 +8,6 @@ import dataclasses
 import json
 import math
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -53,6 +52,12 @@ class Model:
 
 
 @dataclasses.dataclass
+class Run:
+    scratch: Path
+    repeats: int
+
+
+@dataclasses.dataclass
 class Result:
     wall: float
     cpu: float
@@ -61,12 +66,12 @@ class Result:
 
 
 class Server:
-    def __init__(self, model: Model, process: "subprocess.Popen[str]", scratch: Path, repeats: int) -> None:
-        self.model, self.process, self.scratch, self.repeats = model, process, scratch, repeats
-        self.config = scratch / "config.ini"
+    def __init__(self, model: Model, process: "subprocess.Popen[str]", run: Run) -> None:
+        self.model, self.process, self.scratch, self.repeats = model, process, run.scratch, run.repeats
+        self.config = run.scratch / "config.ini"
         self.config.write_text(
             f"[bench]\nbase_url={self.read_line()}\nuser=admin\npassword=apple\n"
-            f"verify={scratch / 'server.pem' if model.tls else True}\ncompress_responses={model.gzip}\n")
+            f"verify={run.scratch / 'server.pem' if model.tls else True}\ncompress_responses={model.gzip}\n")
 
     def read_line(self) -> str:
         assert self.process.stdout
@@ -87,7 +92,7 @@ class Server:
         return [COMMAND, "run", str(job_file), "--config", str(self.config)]
 
     def run_once(self, client: str, mdx: str, workers: int) -> Result:
-        output, peak = self.scratch / "output", self.scratch / "peak"
+        output, peak = self.scratch / f"output-{time.monotonic_ns()}", self.scratch / "peak"
         command = self.command_line(client, {
             "job": "export", "param_set_mdx_list": ["{[Period].Members}"], "data_mdx_template": mdx,
             "max_workers": workers, "target_csv_output_dir": str(output)})
@@ -102,7 +107,9 @@ class Server:
                 wall, cpu = map(float, child.stdout.read().split())
         check = {**dataclasses.asdict(self.model), "directory": str(output)}
         subprocess.run([BENCH, "verify", json.dumps(check)], check=True)
-        shutil.rmtree(output)
+        # Emptied rather than deleted: ext4 is slow to create files just after many have been deleted.
+        for file in output.iterdir():
+            os.truncate(file, 0)
         os.sync()
         return Result(wall, cpu, int(peak.read_text()) / 1024, self.logins() - logins)
 
@@ -120,45 +127,44 @@ class Server:
 
 
 @contextmanager
-def serving(model: Model, repeats: int) -> Iterator[Server]:
-    with tempfile.TemporaryDirectory(prefix="tm1flow-bench-") as scratch:
-        settings = json.dumps({**dataclasses.asdict(model), "certificate": f"{scratch}/server.pem"})
-        pipe = subprocess.PIPE
-        with subprocess.Popen([BENCH, "serve", settings], stdin=pipe, stdout=pipe, text=True) as process:
-            yield Server(model, process, Path(scratch), repeats)
+def serving(model: Model, run: Run) -> Iterator[Server]:
+    settings = json.dumps({**dataclasses.asdict(model), "certificate": str(run.scratch / "server.pem")})
+    pipe = subprocess.PIPE
+    with subprocess.Popen([BENCH, "serve", settings], stdin=pipe, stdout=pipe, text=True) as process:
+        yield Server(model, process, run)
 
 
-def cost(repeats: int) -> None:
+def cost(run: Run) -> None:
     """Client cost: 4 M cells in 16 slices, 8 in flight, with no server delay"""
     sizes = [16, 20, 25, 50, 10]
-    with serving(Model(sizes), repeats) as server:
+    with serving(Model(sizes), run) as server:
         server.compare("grid, 500 x 500", [*CPP_CLIENTS, CLI, *TM1PY_CLIENTS], WIDE_GRID)
         server.compare("grid, 10 x 25,000", [LIBRARY, *list(TM1PY_CLIENTS)[:2]], GRID)
     variations = {"17-digit values": Model(sizes, long_values=True), "TLS": Model(sizes, tls=True),
                   "gzip": Model(sizes, gzip=True)}
     for case, model in variations.items():
-        with serving(model, repeats) as server:
+        with serving(model, run) as server:
             server.compare(f"500 x 500, {case}", [LIBRARY, *list(TM1PY_CLIENTS)[:2]], WIDE_GRID)
-    with serving(Model([16, 20, 25, 5, 10]), repeats) as server:
+    with serving(Model([16, 20, 25, 5, 10]), run) as server:
         server.compare("one axis, 0.4 M cells", [LIBRARY, *PLAIN_TM1PY], ONE_AXIS)
-    with serving(Model([1, 2, 5, 1, 10]), repeats) as server:
+    with serving(Model([1, 2, 5, 1, 10]), run) as server:
         server.compare("100 cells", [LIBRARY, CLI, *PLAIN_TM1PY], GRID)
 
 
-def concurrency(repeats: int) -> None:
+def concurrency(run: Run) -> None:
     """Concurrency: 2,048 slices of 1,000 cells. A slow server takes 10 ms a round trip and 20 ms a query"""
     sizes = [2048, 5, 5, 4, 10]
     for case, model in {"fast": Model(sizes), "slow": Model(sizes, round_trip_ms=10, query_ms=20)}.items():
-        with serving(model, repeats) as server:
+        with serving(model, run) as server:
             for workers in (8, 64, 1024):
                 server.compare(f"{case}, {workers} in flight", [*CPP_CLIENTS, *PLAIN_TM1PY], WIDE_GRID, workers)
 
 
-def memory(repeats: int) -> None:
+def memory(run: Run) -> None:
     """Memory as the export grows, with 8 workers"""
     for case, sizes in {"0.1 M in 8 slices": [8, 10, 25, 5, 10], "5 M in 8 slices": [8, 50, 25, 50, 10],
                         "20 M in 8 slices": [8, 50, 100, 50, 10], "20 M in 1 slice": [1, 400, 100, 50, 10]}.items():
-        with serving(Model(sizes), repeats) as server:
+        with serving(Model(sizes), run) as server:
             server.compare(f"{case}, grid", [CLI], WIDE_GRID)
             server.compare(f"{case}, tall grid", [CLI], GRID)
             server.compare(f"{case}, one axis", [CLI], ONE_AXIS)
@@ -172,12 +178,12 @@ def main() -> None:
     arguments = parser.parse_args()
     if not TM1PY_CLIENTS:
         print("TM1py is left out, since this Python cannot import it.")
-    for name, table in tables.items():
-        if arguments.only in (None, name):
-            print(f"\n### {table.__doc__}\n")
+    with tempfile.TemporaryDirectory(prefix="tm1flow-bench-") as scratch:
+        for name in [arguments.only] if arguments.only else tables:
+            print(f"\n### {tables[name].__doc__}\n")
             print("| Case | Client | Wall s | CPU s | M cells per CPU s | Peak MB | Logins |")
             print("|---|---|--:|--:|--:|--:|--:|", flush=True)
-            table(arguments.repeats)
+            tables[name](Run(Path(scratch), arguments.repeats))
 
 
 if __name__ == "__main__":

@@ -146,6 +146,7 @@ void export_on_threads(const client_config& config, const export_job& job, bool 
   std::vector<std::future<void>> threads(std::min(job.max_workers, slices.size()));
   for (auto& thread : threads) thread = std::async(std::launch::async, work);
   for (auto& thread : threads) thread.get();
+  os::sync_folder(job.target_csv_output_dir);
   planner.log_out();
 }
 

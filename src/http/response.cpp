@@ -6,6 +6,9 @@
 
 namespace tm1flow::http {
 
+// Most replies are small.
+constexpr std::size_t first_read_size = 4 << 10;
+
 response::response(connection_pool& pool, std::unique_ptr<connection> link, clock::duration silence)
     : pool_(&pool), link_(std::move(link)), silence_(silence) {}
 
@@ -15,7 +18,8 @@ awaitable<void> response::start(std::string_view request, std::stop_token stop) 
     starved_ = true;
     co_await fill(stop);
   }
-  starved_ = !outer_.has_unread_body() && !outer_.received_all();
+  // The first read was small, so the first `fill` adds whatever else is waiting.
+  starved_ = !outer_.received_all() && (!outer_.has_unread_body() || (!failure_ && link_->readable()));
 }
 
 awaitable<void> response::unwrap(std::stop_token stop) {
@@ -27,18 +31,22 @@ awaitable<void> response::unwrap(std::stop_token stop) {
   starved_ = false;
 }
 
-awaitable<void> response::fill(std::stop_token stop) {
+awaitable<void> response::fill(std::stop_token stop, amount wanted) {
   if (!starved_ || outer_.received_all()) co_return;
-  // TLS yields one record of 16 KB per read, so go on while more is waiting.
-  std::size_t room = read_size_;
-  do {
-    const std::size_t size = co_await link_->read_some(outer_.prepare(room), silence_, stop);
-    size > 0 ? outer_.commit(size) : outer_.commit_end();
-    room -= size;
-  } while (pool_->server().tls && room > 0 && !outer_.received_all() && link_->readable());
-
-  starved_ = false;
-  if (room == 0) read_size_ = std::min(read_size_ * 8, pool_->read_size());
+  if (failure_) throw error(*failure_);
+  std::size_t room = outer_.has_head() ? pool_->read_size() : first_read_size;
+  try {
+    do {
+      const std::size_t size = co_await link_->read_some(outer_.prepare(room), silence_, stop);
+      size > 0 ? outer_.commit(size) : outer_.commit_end();
+      starved_ = false;
+      room -= size;
+    } while (room > 0 && !outer_.received_all() && (wanted == amount::full_buffer || link_->readable()));
+  } catch (const error& failure) {
+    // What came before the failure is taken first, since it may name something to delete.
+    if (starved_) throw;
+    failure_ = failure;
+  }
   if (outer_.reusable()) pool_->give_back(std::move(link_));
   if (outer_.received_all()) link_.reset();
 }

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include <tm1flow/error.hpp>
+
 #include "http/connection.hpp"
 #include "http/message.hpp"
 
@@ -27,8 +29,13 @@ class response {
 
   const response_head& head() const { return inner_ ? inner_->head() : outer_.head(); }
 
+  enum class amount : std::uint8_t {
+    what_is_waiting,
+    /// Or the rest of the body. It saves trips to a worker when the server is slower than the client.
+    full_buffer,
+  };
   /// Waits until `take` may have something.
-  awaitable<void> fill(std::stop_token stop);
+  awaitable<void> fill(std::stop_token stop, amount wanted = amount::what_is_waiting);
   /// The next piece of the body, valid until the next call. Empty if it is time to `fill`, or at the end.
   std::string_view take();
   bool at_end() const { return starved_ && outer_.received_all(); }
@@ -44,7 +51,8 @@ class response {
   clock::duration silence_;
   response_parser outer_;
   std::optional<response_parser> inner_;
-  std::size_t read_size_ = 8 << 10;
+  
+  std::optional<error> failure_;
   bool starved_ = true;
 };
 

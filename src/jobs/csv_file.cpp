@@ -12,12 +12,16 @@ void csv_file::write(const cell_batch& batch) {
   cells_ += batch.size();
   // Knuth's two-sum keeps each rounding error, so that a total over millions of cells still reconciles to the
   // cent.
+  double sum = sum_;
+  double lost = lost_in_sum_;
   for (const cell_value& value : batch.values) {
-    const double total = sum_ + value.number;
-    const double added = total - sum_;
-    lost_in_sum_ += (sum_ - (total - added)) + (value.number - added);
-    sum_ = total;
+    const double total = sum + value.number;
+    const double added = total - sum;
+    lost += (sum - (total - added)) + (value.number - added);
+    sum = total;
   }
+  sum_ = sum;
+  lost_in_sum_ = lost;
 }
 
 }  // namespace tm1flow::jobs

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <tm1flow/export_job.hpp>
 
 #include "async/hop.hpp"
@@ -21,9 +23,9 @@ class slice_export final : rest::cell_sink {
       : workers_(context.tm1().workers),
         format_(format),
         slice_(slice),
-        reader_(context, std::move(mdx), std::move(stop)) {}
+        reader_(context, std::move(mdx), std::move(stop)), background_(context.tm1().sessions.strand()) {}
 
-  awaitable<void> run() { return async::finally(write_file(), drop_unfinished_file()); }
+  awaitable<void> run() { return async::finally(write_file(), clean_up()); }
 
  private:
   bool accept(cell_batch& batch) override {
@@ -38,7 +40,8 @@ class slice_export final : rest::cell_sink {
   awaitable<void> write_file() {
     slice_.cells_read = 0;
     slice_.sum_read = 0;
-    co_await reader_.read_all(*this);
+    co_await reader_.read_to_end(*this);
+    release_cellset();  // While the disk syncs.
     co_await async::offload(workers_, [&] { file_->commit(); });
     slice_.cells_repeated = reader_.repeats();
     slice_.cells_written = file_->cells();
@@ -46,8 +49,14 @@ class slice_export final : rest::cell_sink {
     file_.reset();
   }
 
-  awaitable<void> drop_unfinished_file() {
+  void release_cellset() {
+    if (!std::exchange(releasing_, true)) background_.spawn(reader_.finish());
+  }
+
+  awaitable<void> clean_up() {
+    release_cellset();
     if (file_) co_await async::offload(workers_, [&] { file_.reset(); });
+    co_await background_.join();
   }
 
   const any_io_executor& workers_;
@@ -55,12 +64,20 @@ class slice_export final : rest::cell_sink {
   slice_report& slice_;
   rest::query_reader reader_;
   std::optional<csv_file> file_;
+  async::task_group background_;
+  bool releasing_ = false;
 };
 
 awaitable<void> export_slice(rest::query_context& context, const csv_format& format, std::string mdx,
                              slice_report& slice, std::stop_token stop) {
   slice_export attempt(context, format, std::move(mdx), slice, std::move(stop));
   co_await attempt.run();
+}
+
+void sync_folders(const export_job& job, const report& done) {
+  std::set<std::filesystem::path> folders{job.target_csv_output_dir};
+  for (const slice_report& slice : done.slices) folders.insert(slice.file.parent_path());
+  for (const auto& folder : folders) os::sync_folder(folder);
 }
 
 awaitable<void> export_all(rest::client_core& core, const export_job& job, report& done,
@@ -78,6 +95,7 @@ awaitable<void> export_all(rest::client_core& core, const export_job& job, repor
     return export_slice(context, job, templates.mdx_for(slice), slice, std::move(slice_stop));
   };
   co_await run_slices(core, job, done.slices, attempt, stop);
+  co_await async::offload(core.tm1().workers, [&] { sync_folders(job, done); });
 }
 
 awaitable<report> run_export(std::shared_ptr<rest::client_core> core, export_job job) {

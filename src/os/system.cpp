@@ -104,15 +104,19 @@ void atomic_file::commit() {
   if (::fsync(handle_) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) fail("write", target_);
   ::close(handle_);
   handle_ = -1;
-  // Network file systems and write-only folders cannot be synced; the file is in place all the same.
-  const open_file folder(folder_of(target_), O_RDONLY | O_DIRECTORY);
-  if (folder.handle >= 0) ::fsync(folder.handle);
+  }
+
+// Network file systems and write-only folders cannot be synced; their files are in place all the same.
+void sync_folder(const fs::path& folder) {
+  const open_file entries(folder, O_RDONLY | O_DIRECTORY);
+  if (entries.handle >= 0) ::fsync(entries.handle);
 }
 
 void write_file(const fs::path& file, std::string_view bytes) {
   atomic_file target(file);
   target.write(bytes);
   target.commit();
+  sync_folder(folder_of(file));
 }
 
 scratch_file::scratch_file(const fs::path& directory) {

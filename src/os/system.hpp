@@ -24,7 +24,7 @@ class atomic_file {
   ~atomic_file();
 
   void write(std::string_view bytes);
-  /// When this returns, the file survives a power cut.
+  /// From here a power cut leaves the old file or the new one, whole. `sync_folder` makes it the new one.
   void commit();
 
  private:
@@ -32,6 +32,8 @@ class atomic_file {
   std::filesystem::path temporary_;
   int handle_ = -1;
 };
+
+void sync_folder(const std::filesystem::path& folder);
 
 /// Whole or not at all.
 void write_file(const std::filesystem::path& file, std::string_view bytes);

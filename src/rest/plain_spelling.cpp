@@ -79,7 +79,9 @@ class tuple_reader {
     if (!numeric && !skip(json, R"(","Type":"String"}})")) return false;
 
     member_.assign(1, static_cast<char>(numeric ? member_kind::numeric : member_kind::string)).append(name);
-    const auto code = axis_.members[place].find(member_);
+    const string_table& known = axis_.members[place].strings();
+    const std::uint32_t next = codes_[place] + 1;
+    const auto code = next < known.size() && known[next] == member_ ? next : axis_.members[place].find(member_);
     if (!code) return false;
     codes_[place] = *code;
     spellings_[place] = start.substr(0, start.size() - json.size());

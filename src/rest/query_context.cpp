@@ -29,7 +29,7 @@ class alias_sink final : public cell_sink {
 awaitable<void> read_once(query_context& context, const std::string& mdx, cell_sink& sink,
                           std::stop_token stop) {
   query_reader reader(context, mdx, std::move(stop));
-  co_await reader.read_all(sink);
+  co_await async::finally(reader.read_to_end(sink), reader.finish());
 }
 
 awaitable<alias_table> fetch_aliases(service tm1, std::string column, std::string attribute,

@@ -8,9 +8,7 @@ namespace tm1flow::rest {
 query_reader::query_reader(query_context& context, std::string mdx, std::stop_token stop)
     : context_(context), mdx_(std::move(mdx)), stop_(std::move(stop)) {}
 
-awaitable<void> query_reader::read_all(cell_sink& sink) {
-  return async::finally(read_to_end(sink), finish());
-}
+
 
 awaitable<void> query_reader::read_to_end(cell_sink& sink) {
   co_await start();
@@ -28,9 +26,11 @@ awaitable<void> query_reader::start() {
 
 awaitable<void> query_reader::pump(cell_sink& sink) {
   // A cancelled query reads on until it knows which cellset to delete.
-  const std::stop_token stop_reading = cellset_.empty() ? call_->patience() : stop_;
-  async::throw_if_stopped(stop_reading);
-  co_await call_->reply().fill(stop_reading);
+  if (cellset_.empty()) {
+    co_await call_->reply().fill(call_->patience());
+  } else {
+    co_await call_->reply().fill(stop_, http::response::amount::full_buffer);
+  }
   co_await async::offload(context_.tm1().workers, [&] { decode(sink); });
   note_handle();
   if (!cellset_.empty()) async::throw_if_stopped(stop_);

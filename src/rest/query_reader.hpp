@@ -23,8 +23,8 @@ class query_reader {
  public:
   query_reader(query_context& context, std::string mdx, std::stop_token stop);
 
-  /// `start`, `pump` to the end, and `finish`.
-  awaitable<void> read_all(cell_sink& sink);
+  /// `start`, and `pump` to the end.
+  awaitable<void> read_to_end(cell_sink& sink);
 
   /// However it ends, `finish` must follow.
   awaitable<void> start();
@@ -39,7 +39,6 @@ class query_reader {
   std::uint64_t repeats() const { return repeats_; }
 
  private:
-  awaitable<void> read_to_end(cell_sink& sink);
   void decode(cell_sink& sink);
   void note_handle();
 

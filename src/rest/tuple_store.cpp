@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include <tm1flow/error.hpp>
 
@@ -34,6 +35,22 @@ struct bucket {
 
 }  // namespace
 
+bool crossjoin_order::is_surely_new(codes tuple) {
+  places_.resize(tuple.size());
+  std::size_t first = 0;
+  while (tuples_ > 0 && first < tuple.size() && places_[first].member == tuple[first]) ++first;
+  if (first == tuple.size()) return false;
+  ++tuples_;
+  for (std::size_t i = first; i < tuple.size(); ++i) {
+    place& at = places_[i];
+    at.member = tuple[i];
+    if (i > first) at.run = tuples_;
+    if (at.member >= at.last_runs.size()) at.last_runs.resize(at.member + std::size_t{1});
+    if (std::exchange(at.last_runs[at.member], at.run) == at.run) return false;
+  }
+  return true;
+}
+
 tuple_store::tuple_store(std::size_t memory_budget, std::filesystem::path spill_directory)
     : budget_(memory_budget), directory_(std::move(spill_directory)) {}
 
@@ -43,6 +60,7 @@ void tuple_store::add(codes tuple) {
   if (size_ == std::numeric_limits<std::uint32_t>::max())
     throw error(errc::protocol, "an axis has too many tuples");
   width_ = tuple.size();
+  surely_distinct_ = surely_distinct_ && order_.is_surely_new(tuple);
   codes_.insert(codes_.end(), tuple.begin(), tuple.end());
   ++size_;
 }
@@ -69,9 +87,9 @@ void tuple_store::seal() {
   if (file_) {
     spill();
     codes_.shrink_to_fit();
-    find_spilled_repeats();
-    return;
   }
+  if (surely_distinct_) return;
+  if (file_) return find_spilled_repeats();
   text::string_index seen;
   for (std::size_t index = 0; index < size_; ++index) {
     if (seen_before(seen, (*this)[index])) mark_repeat(index);

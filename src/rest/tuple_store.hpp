@@ -11,6 +11,26 @@
 
 namespace tm1flow::rest {
 
+/// Proves in passing that a crossjoin, thinned or not, has no repeats: tuples that share their first members come in
+/// one run, and within a run the next member never returns to an earlier value.
+class crossjoin_order {
+ public:
+  /// After a false, it proves nothing more.
+  bool is_surely_new(std::span<const std::uint32_t> tuple);
+
+ private:
+  struct place {
+    std::uint32_t member = 0;
+    /// The tuple, counted from 1, with which the members before this place last changed.
+    std::uint32_t run = 1;
+    /// By member, the last run that held it.
+    std::vector<std::uint32_t> last_runs;
+  };
+
+  std::vector<place> places_;
+  std::uint32_t tuples_ = 0;
+};
+
 /// The tuples of one axis as member codes, in memory up to a budget and in a scratch file beyond it.
 class tuple_store {
  public:
@@ -46,6 +66,8 @@ class tuple_store {
   std::vector<std::uint32_t> codes_;
   std::size_t window_start_ = 0;
   std::unique_ptr<os::scratch_file> file_;
+  crossjoin_order order_;
+  bool surely_distinct_ = true;
   std::vector<bool> repeats_;
 };
 
