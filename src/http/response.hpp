@@ -51,7 +51,7 @@ class response {
   clock::duration silence_;
   response_parser outer_;
   std::optional<response_parser> inner_;
-  
+
   std::optional<error> failure_;
   bool starved_ = true;
 };

@@ -23,7 +23,8 @@ class slice_export final : rest::cell_sink {
       : workers_(context.tm1().workers),
         format_(format),
         slice_(slice),
-        reader_(context, std::move(mdx), std::move(stop)), background_(context.tm1().sessions.strand()) {}
+        reader_(context, std::move(mdx), std::move(stop)),
+        background_(context.tm1().sessions.strand()) {}
 
   awaitable<void> run() { return async::finally(write_file(), clean_up()); }
 

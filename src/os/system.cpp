@@ -104,7 +104,7 @@ void atomic_file::commit() {
   if (::fsync(handle_) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) fail("write", target_);
   ::close(handle_);
   handle_ = -1;
-  }
+}
 
 // Network file systems and write-only folders cannot be synced; their files are in place all the same.
 void sync_folder(const fs::path& folder) {

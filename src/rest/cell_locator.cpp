@@ -134,7 +134,7 @@ void cell_locator::add_column(const hierarchy_name& name, const string_table& me
   }
 }
 
-void cell_locator::load(axis& one) {
+inline void cell_locator::load(axis& one) {
   const auto tuple = (*one.tuples)[one.position];
   for (std::size_t member = 0; member < tuple.size(); ++member) current_[one.slots[member]] = tuple[member];
   const bool repeat = one.tuples->is_repeat(one.position);
@@ -143,7 +143,7 @@ void cell_locator::load(axis& one) {
 }
 
 // Axis 0 varies fastest, so most steps change that axis alone and need no division.
-void cell_locator::move_to(std::uint64_t ordinal) {
+inline void cell_locator::move_to(std::uint64_t ordinal) {
   if (ordinal >= grid_size_) malformed_cellset("a cell lies outside its axes");
   if (seen_++ > 0 && ordinal <= ordinal_) malformed_cellset("its cells are out of order");
   std::uint64_t carry = ordinal - std::exchange(ordinal_, ordinal);

@@ -17,7 +17,7 @@ bool skip(std::string_view& json, const char (&expected)[Size]) {
 }
 
 template <class Number>
-bool read_number(std::string_view& json, Number& number) {
+inline bool read_number(std::string_view& json, Number& number) {
   const auto parsed = std::from_chars(json.data(), json.data() + json.size(), number);
   json.remove_prefix(static_cast<std::size_t>(parsed.ptr - json.data()));
   return parsed.ec == std::errc{};
@@ -81,7 +81,8 @@ class tuple_reader {
     member_.assign(1, static_cast<char>(numeric ? member_kind::numeric : member_kind::string)).append(name);
     const string_table& known = axis_.members[place].strings();
     const std::uint32_t next = codes_[place] + 1;
-    const auto code = next < known.size() && known[next] == member_ ? next : axis_.members[place].find(member_);
+    const auto code =
+        next < known.size() && known[next] == member_ ? next : axis_.members[place].find(member_);
     if (!code) return false;
     codes_[place] = *code;
     spellings_[place] = start.substr(0, start.size() - json.size());
@@ -97,8 +98,10 @@ class tuple_reader {
 }  // namespace
 
 void read_plain_cells(std::string_view& json, raw_cells& into) {
-  for (std::string_view rest = json; read_cell(rest, into.cells.emplace_back());) json = rest;
+  std::size_t left = json.size();
+  for (std::string_view rest = json; read_cell(rest, into.cells.emplace_back());) left = rest.size();
   into.cells.pop_back();
+  json.remove_prefix(json.size() - left);
 }
 
 void read_plain_tuples(std::string_view& json, cellset_axis& into) {

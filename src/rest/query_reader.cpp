@@ -8,8 +8,6 @@ namespace tm1flow::rest {
 query_reader::query_reader(query_context& context, std::string mdx, std::stop_token stop)
     : context_(context), mdx_(std::move(mdx)), stop_(std::move(stop)) {}
 
-
-
 awaitable<void> query_reader::read_to_end(cell_sink& sink) {
   co_await start();
   while (!at_end_) co_await pump(sink);

@@ -11,8 +11,8 @@
 
 namespace tm1flow::rest {
 
-/// Proves in passing that a crossjoin, thinned or not, has no repeats: tuples that share their first members come in
-/// one run, and within a run the next member never returns to an earlier value.
+/// Proves in passing that a crossjoin, thinned or not, has no repeats: tuples that share their first members
+/// come in one run, and within a run the next member never returns to an earlier value.
 class crossjoin_order {
  public:
   /// After a false, it proves nothing more.

@@ -88,8 +88,13 @@ void csv_writer::append_field(std::string& out, std::string_view text) const {
 }
 
 std::string_view csv_writer::rows(const cell_batch& batch) {
+  // Looked up once, since the compiler must assume that writing a char changes anything.
+  std::vector<std::pair<const string_table*, const std::uint32_t*>> columns;
+  columns.reserve(fields_.size());
+  for (std::size_t i = 0; i < fields_.size(); ++i) columns.emplace_back(&fields_[i], batch.codes[i].data());
+
   std::size_t used = 0;
-  for (std::size_t row = 0; row < batch.size(); ++row) {
+  for (std::size_t row = 0, rows = batch.size(); row < rows; ++row) {
     const cell_value value = batch.values[row];
     text_field_.clear();
     if (value.kind == cell_kind::text) append_field(text_field_, batch.texts[value.text]);
@@ -97,7 +102,7 @@ std::string_view csv_writer::rows(const cell_batch& batch) {
     if (needed > lines_.size()) lines_.resize(needed + needed / 2);
 
     char* out = lines_.data() + used;
-    for (std::size_t i = 0; i < fields_.size(); ++i) out = copy_field(out, fields_[i][batch.codes[i][row]]);
+    for (const auto& [fields, codes] : columns) out = copy_field(out, (*fields)[codes[row]]);
     if (value.kind == cell_kind::number) {
       char* const start = out;
       out = text::write_number(out, value.number);

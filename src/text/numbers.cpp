@@ -22,7 +22,7 @@ char* write_number(char* out, double value) {
   // Most amounts are whole cents, which print five times faster as integers. Up to 15 digits, only one
   // decimal reads back as a given double, so the text is the same.
   if (size < 1e13) {
-    const std::int64_t cents = std::llrint(size * 100);
+    const std::int64_t cents = (static_cast<std::int64_t>(size * 200) + 1) / 2;
     if (static_cast<double>(cents) / 100 == size) {
       if (std::signbit(value)) *out++ = '-';
       return write_cents(out, static_cast<std::uint64_t>(cents));
