@@ -22,7 +22,7 @@ struct model {
 };
 
 // The same export, under each concurrency model. Both throw unless it succeeds.
-void export_on_coroutines(const client_config& config, const export_job& job);
+void export_on_coroutines(const client_config& config, const export_job& job, bool slow_disk);
 void export_on_threads(const client_config& config, const export_job& job, bool session_per_thread);
 
 }  // namespace tm1flow::bench

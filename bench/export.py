@@ -20,7 +20,7 @@ HERE = Path(__file__).resolve().parent
 BENCH = str(HERE.parent / "build/bin/tm1flow_bench")
 COMMAND = str(HERE.parent / "build/bin/tm1flow")
 
-LIBRARY, CLI = "tm1flow library", "tm1flow command"
+LIBRARY, CLI, SLOW_DISK = "tm1flow library", "tm1flow command", "tm1flow library, slow disk"
 CPP_CLIENTS = {
     LIBRARY: "coroutines",
     "C++ threads, one session": "threads",
@@ -38,6 +38,7 @@ GRID = f"SELECT [Measure].Members ON 0, {ROWS} ON 1 FROM [Bench] WHERE ([Period]
 WIDE_GRID = ("SELECT [Account].Members * [Measure].Members ON 0, [Entity].Members * [Product].Members ON 1 "
              "FROM [Bench] WHERE ([Period].[$Period])")
 ONE_AXIS = f"SELECT {{[Period].[$Period]}} * {ROWS} * [Measure].Members ON 0 FROM [Bench]"
+ONE_AXIS_WITH_REPEATS = ONE_AXIS.replace("[Entity].Members", "{[Entity].[Entity 7], [Entity].Members}")
 
 
 @dataclasses.dataclass
@@ -85,6 +86,8 @@ class Server:
         settings = json.dumps({"job": job, "config": str(self.config)})
         if client in CPP_CLIENTS:
             return [BENCH, CPP_CLIENTS[client], settings]
+        if client == SLOW_DISK:
+            return [BENCH, "coroutines-slow-disk", settings]
         if client in TM1PY_CLIENTS:
             return [sys.executable, str(HERE / "tm1py_export.py"), TM1PY_CLIENTS[client], settings]
         job_file = self.scratch / "job.json"
@@ -165,9 +168,11 @@ def memory(run: Run) -> None:
     for case, sizes in {"0.1 M in 8 slices": [8, 10, 25, 5, 10], "5 M in 8 slices": [8, 50, 25, 50, 10],
                         "20 M in 8 slices": [8, 50, 100, 50, 10], "20 M in 1 slice": [1, 400, 100, 50, 10]}.items():
         with serving(Model(sizes), run) as server:
-            server.compare(f"{case}, grid", [CLI], WIDE_GRID)
+            server.compare(f"{case}, grid", [CLI, SLOW_DISK] if math.prod(sizes) < 1e7 else [CLI], WIDE_GRID)
             server.compare(f"{case}, tall grid", [CLI], GRID)
             server.compare(f"{case}, one axis", [CLI], ONE_AXIS)
+            if sizes[0] == 1:
+                server.compare(f"{case}, one axis with repeats", [CLI], ONE_AXIS_WITH_REPEATS)
 
 
 def main() -> None:

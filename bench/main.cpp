@@ -46,7 +46,7 @@ void act(std::string_view role, const json::value& settings) {
   const export_job job = parse_job(settings.at("job"), {}).job;
   client_config config = read_config_ini(get<std::string>(settings, "config")).client;
   config.max_in_flight = job.max_workers;
-  if (role == "coroutines") return export_on_coroutines(config, job);
+  if (role.starts_with("coroutines")) return export_on_coroutines(config, job, role.ends_with("slow-disk"));
   export_on_threads(config, job, role == "threads-own-sessions");
 }
 

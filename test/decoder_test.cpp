@@ -1,6 +1,7 @@
 // Replies that the emulator never sends: other spellings, every split, and damage.
 
 #include <random>
+#include <set>
 
 #include <tm1flow/csv.hpp>
 
@@ -108,6 +109,33 @@ BOOST_AUTO_TEST_CASE(tuples_read_the_same_in_any_spelling) {
   BOOST_TEST(parse_csv(parsed).size() > 64U);
   for (std::size_t at = 0; at < plain.size(); at += 331) {
     BOOST_REQUIRE(decode({plain.substr(0, at), plain.substr(at)}) == parsed);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(exactly_the_later_copies_of_a_tuple_are_repeats_in_memory_and_on_disk) {
+  using tuple = std::array<std::uint32_t, 3>;
+  std::mt19937 random(13);
+  for (int round = 0; round < 400; ++round) {
+    // A thinned crossjoin, with a few tuples copied or moved.
+    std::vector<tuple> tuples;
+    const std::uint32_t side = round % 50 == 0 ? 14 : 3;
+    for (std::uint32_t i = 0; i < side * side * side; ++i) {
+      if (i == 0 || random() % 3 != 0) tuples.push_back({i / side / side, i / side % side, i % side});
+    }
+    for (auto changes = random() % 4; changes > 0; --changes) {
+      tuple& one = tuples[random() % tuples.size()];
+      tuple& other = tuples[random() % tuples.size()];
+      one = random() % 2 == 0 ? other : std::exchange(other, one);
+    }
+
+    rest::tuple_store store(round % 4 < 2 ? 100 : 1 << 20, {});
+    for (const tuple& one : tuples) store.add(one);
+    store.seal();
+    std::set<tuple> seen;
+    for (std::size_t i = 0; i < tuples.size(); ++i) {
+      BOOST_REQUIRE(std::ranges::equal(store[i], tuples[i]));
+      BOOST_REQUIRE_EQUAL(store.is_repeat(i), !seen.insert(tuples[i]).second);
+    }
   }
 }
 

@@ -155,6 +155,17 @@ BOOST_AUTO_TEST_CASE(a_reply_that_is_always_cut_short_leaves_the_old_file_whole)
   BOOST_TEST(list_files(output()) == files);
 }
 
+BOOST_AUTO_TEST_CASE(a_reply_that_breaks_off_just_after_its_id_leaves_no_cellset) {
+  for (const bool tls : {false, true}) {
+    emulator::options options;
+    options.tls = tls;
+    harness h(options);
+    h.inject(any_query, {fault::kind::cut_body, 400}, 5);
+    BOOST_TEST(h.run(h.monthly_export()).succeeded());
+    BOOST_TEST(h.server_is_clean());
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_replaced_file_keeps_its_permissions) {
   const auto secret = fs::perms::owner_read | fs::perms::owner_write;
   fs::permissions(folder.write("out/Plan_Jan.csv", "old"), secret);

@@ -146,6 +146,11 @@ BOOST_AUTO_TEST_CASE(an_empty_result_still_has_its_columns) {
   BOOST_TEST(h.query("SELECT [Area].[R10].Children ON 0, [Month].Members ON 1 FROM [Plan]") == header);
 }
 
+BOOST_AUTO_TEST_CASE(an_axis_of_nothing_beside_a_filled_one_is_ignored) {
+  plan_harness h;
+  BOOST_TEST(h.query("SELECT {} ON 1, {[Area].[R20]}" + january_amounts) == header + "R20,Jan,Amount,20\n");
+}
+
 BOOST_AUTO_TEST_CASE(zeros_consolidations_and_rule_cells_can_be_skipped) {
   plan_harness h({}, "['Price', 'R30'] = N: 7;");
   query_options options = without_zeros();

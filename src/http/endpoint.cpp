@@ -13,7 +13,14 @@ namespace tm1flow::http {
 namespace urls = boost::urls;
 
 std::string encode_forbidden(std::string_view url) {
-  return urls::encode(url, urls::pchars + urls::grammar::lut_chars("/?%[]"));
+  // Boost.URL cannot be told to leave percent signs alone, so it gets the text between them.
+  static constexpr auto allowed = urls::pchars + urls::grammar::lut_chars("/?[]");
+  std::string encoded;
+  for (std::size_t percent = url.find('%'); percent != std::string_view::npos; percent = url.find('%')) {
+    encoded += urls::encode(url.substr(0, percent), allowed) + '%';
+    url.remove_prefix(percent + 1);
+  }
+  return encoded + urls::encode(url, allowed);
 }
 
 endpoint::endpoint(std::string_view base_url) {
