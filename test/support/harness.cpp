@@ -26,23 +26,14 @@ asio::awaitable<bool> close_client(client& tm1) {
   co_return true;
 }
 
-// An error is copied out, since ThreadSanitizer cannot see how the C++ runtime shares an exception between
-// threads.
 template <class Result>
-using outcome = std::variant<Result, error>;
-
-template <class Result>
-asio::awaitable<void> deliver(asio::awaitable<Result> call,
-                              std::shared_ptr<std::promise<outcome<Result>>> promise) {
-  std::optional<outcome<Result>> result;
-  co_await asio::this_coro::throw_if_cancelled(false);
+asio::awaitable<void> deliver(asio::awaitable<Result> call, std::promise<Result> promise) {
   try {
     Result value = co_await std::move(call);
-    result.emplace(std::move(value));
-  } catch (const error& failure) {
-    result.emplace(failure);
+    promise.set_value(std::move(value));
+  } catch (...) {
+    promise.set_exception(std::current_exception());
   }
-  promise->set_value(std::move(*result));
 }
 
 }  // namespace
@@ -87,13 +78,9 @@ template <class Result>
 pending<Result> harness::spawn(asio::awaitable<Result> call) {
   const asio::any_io_executor strand = asio::make_strand(runtime_->threads);
   const auto signal = std::make_shared<asio::cancellation_signal>();
-  const auto promise = std::make_shared<std::promise<outcome<Result>>>();
-  auto result = std::async(std::launch::deferred, [future = promise->get_future()]() mutable {
-    auto ended = future.get();
-    if (const error* failure = std::get_if<error>(&ended)) throw error(*failure);
-    return std::get<Result>(std::move(ended));
-  });
-  asio::post(strand, [strand, signal, task = deliver(std::move(call), promise)]() mutable {
+  std::promise<Result> promise;
+  auto result = promise.get_future();
+  asio::post(strand, [strand, signal, task = deliver(std::move(call), std::move(promise))]() mutable {
     asio::co_spawn(strand, std::move(task),
                    asio::bind_cancellation_slot(
                        signal->slot(), [signal](const std::exception_ptr&) { signal->slot().clear(); }));
