@@ -103,6 +103,8 @@ BOOST_AUTO_TEST_CASE(a_bad_job_file_exits_with_2_and_replaces_the_last_report) {
       {monthly_job + "---\njob: export\n", "a second document"},
       {"job: export\nparam_set_mdx_list:\n  - {[Period].[2024].Children}\n", "in quotes"},
       {"job: export\naliases: &a [*a]\n", "nests more than 32 deep"},
+      {"job:\u00a0export\ninstance: prod\n", "no-break space"},
+      {"job: export\rinstance: a\rinstance: b\r", "line 3: the key 'instance' is there twice"},
       {"job: import\n", "job: must be export"},
       {"", "job: export"}};
   for (const auto& one : cases) {

@@ -60,7 +60,8 @@ json::value parse_yaml(const std::string& text) {
     const bool escape =
         failure.msg.find("escape") != std::string::npos || failure.msg.find("hex") != std::string::npos;
     refuse(line_of(failure.mark) + failure.msg +
-           std::string(escape ? ". Put a Windows path in single quotes" : quoting_advice));
+           std::string(escape ? ". Put a Windows path in single quotes" : quoting_advice) +
+           text::no_break_space_hint(text));
   }
 }
 

@@ -11,6 +11,17 @@
 
 namespace tm1flow::http {
 namespace urls = boost::urls;
+namespace {
+
+bool is_service_address(const urls::url_view& url) {
+  // Boost.URL 1.81 takes whatever it cannot read of a host or port for the path, which would leave another
+  // host.
+  const bool whole_authority = url.encoded_path().empty() || url.is_path_absolute();
+  const bool web = url.scheme_id() == urls::scheme::http || url.scheme_id() == urls::scheme::https;
+  return web && whole_authority && !url.encoded_host().empty() && !url.has_query();
+}
+
+}  // namespace
 
 std::string encode_forbidden(std::string_view url) {
   // Boost.URL cannot be told to leave percent signs alone, so it gets the text between them.
@@ -26,13 +37,11 @@ std::string encode_forbidden(std::string_view url) {
 endpoint::endpoint(std::string_view base_url) {
   const std::string encoded = encode_forbidden(base_url);
   const auto parsed = urls::parse_absolute_uri(encoded);
-  tls = parsed && parsed->scheme_id() == urls::scheme::https;
-  if (!parsed || parsed->encoded_host().empty() || parsed->has_query() ||
-      (!tls && parsed->scheme_id() != urls::scheme::http)) {
+  if (!parsed || !is_service_address(*parsed))
     refuse("expected an address such as https://tm1.example.com:8010");
-  }
   if (parsed->has_userinfo()) refuse("must not hold credentials; set user and password");
 
+  tls = parsed->scheme_id() == urls::scheme::https;
   host = parsed->host_address();
   host_is_address = parsed->host_type() != urls::host_type::name;
   loopback = host_is_address ? host.starts_with("127.") || host == "::1" : text::fold(host) == "localhost";

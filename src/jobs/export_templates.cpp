@@ -25,7 +25,9 @@ text::text_template checked_query(const export_job& job, const std::vector<std::
     for (std::size_t i = 0; i < dimensions.size(); ++i) {
       if (!mdx.uses(i)) refuse("it does not use ${" + dimensions[i] + "}, so slices would repeat each other");
     }
-    if (text::outline_mdx(mdx.fill(dimensions)).cube.empty()) refuse("expected SELECT ... FROM [cube]");
+    const std::string sample = mdx.fill(dimensions);
+    if (text::outline_mdx(sample).cube.empty())
+      refuse("expected SELECT ... FROM [cube]" + text::no_break_space_hint(sample));
     return mdx;
   });
 }

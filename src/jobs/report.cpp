@@ -9,6 +9,7 @@
 #include <tm1flow/report.hpp>
 
 #include "os/system.hpp"
+#include "text/numbers.hpp"
 
 namespace tm1flow {
 namespace json = boost::json;
@@ -29,9 +30,18 @@ std::string utc_text(std::chrono::system_clock::time_point time) {
   return text.data();
 }
 
-// JSON cannot spell a sum that has overflowed.
-json::value sum_json(double sum) {
-  return std::isfinite(sum) ? json::value(sum) : json::value();
+// Boost.JSON would write 1250.75 as 1.25075E3, and a sum that has overflowed as something that is not JSON.
+std::string fields_text(const json::object& fields) {
+  std::string text;
+  for (const auto& field : fields) {
+    text += (text.empty() ? "" : ",") + json::serialize(field.key()) + ':';
+    if (const double* number = field.value().if_double()) {
+      text += std::isfinite(*number) ? text::number_text(*number) : "null";
+    } else {
+      text += json::serialize(field.value());
+    }
+  }
+  return text;
 }
 
 json::value error_json(const std::optional<error>& failure) {
@@ -55,8 +65,8 @@ json::object slice_json(const slice_report& slice) {
           {"cells_repeated", slice.cells_repeated},
           {"cells_rejected", slice.cells_rejected},
           {"cells_written", slice.cells_written},
-          {"sum_read", sum_json(slice.sum_read)},
-          {"sum_written", sum_json(slice.sum_written)},
+          {"sum_read", slice.sum_read},
+          {"sum_written", slice.sum_written},
           {"file", slice.file.string()},
           {"error", error_json(slice.error)}};
 }
@@ -95,17 +105,16 @@ std::uint64_t report::cells_written() const {
 }
 
 std::string to_json(const report& done) {
-  std::string text = json::serialize(json::object{{"version", report_format_version},
-                                                  {"status", to_string(done.status())},
-                                                  {"started", utc_text(done.started)},
-                                                  {"seconds", done.elapsed.count()},
-                                                  {"cells_written", done.cells_written()},
-                                                  {"error", error_json(done.error)}});
+  std::string text = '{' + fields_text({{"version", report_format_version},
+                                        {"status", to_string(done.status())},
+                                        {"started", utc_text(done.started)},
+                                        {"seconds", done.elapsed.count()},
+                                        {"cells_written", done.cells_written()},
+                                        {"error", error_json(done.error)}});
   // A line for each slice, which suits grep and needs no tree of them all.
-  text.pop_back();
   text += R"(,"slices":[)";
   for (const slice_report& slice : done.slices) {
-    text += (text.ends_with('[') ? "\n" : ",\n") + json::serialize(slice_json(slice));
+    text += (text.ends_with('[') ? "\n{" : ",\n{") + fields_text(slice_json(slice)) + '}';
   }
   return text + "\n]}\n";
 }

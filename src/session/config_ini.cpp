@@ -37,6 +37,11 @@ constexpr std::array<std::string_view, 19> unsupported_settings{"namespace",
                                                                 "ssl_context"};
 constexpr std::array<std::string_view, 2> unsupported_switches{"integrated_login", "use_keyring"};
 
+std::string without_comment(const std::string& address) {
+  if (address.find_first_of("#;") != std::string::npos) refuse("a comment needs a line of its own");
+  return address;
+}
+
 /// Hands out a section's values, so that what is left at the end is known to be unused.
 class section_reader {
  public:
@@ -92,10 +97,11 @@ class section_reader {
     std::size_t port = 0;
     bool ssl = true;
     std::string& url = result_.client.base_url;
-    set("address", address, std::identity());
+    set("address", address, without_comment);
     set("port", port, text::parse_count);
     set("ssl", ssl, text::parse_switch);
-    set("base_url", url, [](const std::string& value) { return http::endpoint(value).url(); });
+    set("base_url", url,
+        [](const std::string& value) { return http::endpoint(without_comment(value)).url(); });
     if (!url.empty() && !address.empty()) refuse("set address or base_url, not both");
     if (url.empty()) {
       if (port == 0 || port > 65535) refuse("set base_url, or address and a port from 1 to 65535");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
@@ -27,7 +28,10 @@ std::string decode(std::string_view bytes) {
            ": not valid UTF-8; save the file as UTF-8");
   }
   std::string text;
-  return icu::UnicodeString(wide.data(), static_cast<std::int32_t>(end - wide.data())).toUTF8String(text);
+  icu::UnicodeString(wide.data(), static_cast<std::int32_t>(end - wide.data())).toUTF8String(text);
+  boost::replace_all(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  return text;
 }
 
 }  // namespace tm1flow::text

@@ -80,9 +80,9 @@ void substitute(std::string_view text, const ini_section& section, int depth, st
 std::map<std::string, ini_section, std::less<>> parse_ini(std::string_view text) {
   ini_parser parser;
   while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size() - 1);
+    const std::size_t end = std::min(text.find('\n'), text.size() - 1);
     parser.add_line(text.substr(0, end + 1));
-    text.remove_prefix(end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
+    text.remove_prefix(end + 1);
   }
 
   const auto defaults = parser.sections.extract("DEFAULT");

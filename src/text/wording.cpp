@@ -50,6 +50,10 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& k
   return hint;
 }
 
+std::string no_break_space_hint(std::string_view text) {
+  return text.find("\u00a0") == std::string_view::npos ? "" : ". It holds a no-break space; type a plain one";
+}
+
 std::string seconds_text(std::chrono::duration<double> time) {
   return number_text(std::round(time.count() * 1000) / 1000) + " s";
 }

@@ -18,6 +18,9 @@ std::string quote_all(const std::vector<std::string>& names);
 /// `; did you mean 'name'?` for the known name nearest to `typed`, or nothing if none is near.
 std::string suggestion(std::string_view typed, const std::vector<std::string>& known);
 
+/// A sentence to add to an error about `text` if it holds a no-break space, as text from a web page may.
+std::string no_break_space_hint(std::string_view text);
+
 /// `1.5 s`.
 std::string seconds_text(std::chrono::duration<double> time);
 
