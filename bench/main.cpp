@@ -35,8 +35,9 @@ void serve(const json::value& settings) {
   model_of(settings).load_into(server);
   if (options.tls) os::write_file(get<std::string>(settings, "certificate"), server.certificate_pem());
   std::cout << server.base_url() << '\n' << std::flush;
-  for (std::string line; std::getline(std::cin, line);)
+  for (std::string line; std::getline(std::cin, line);) {
     std::cout << server.count().logins << '\n' << std::flush;
+  }
 }
 
 void act(std::string_view role, const json::value& settings) {

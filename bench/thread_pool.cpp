@@ -45,8 +45,9 @@ class blocking_client {
     std::string cookie = cookie_other_than("");
     int status = exchange(request, {"Cookie", cookie}, read).status;
     if (status == 401) status = exchange(request, {"Cookie", cookie_other_than(cookie)}, read).status;
-    if (status / 100 != 2)
+    if (status / 100 != 2) {
       throw std::runtime_error("HTTP " + std::to_string(status) + " for " + request.target);
+    }
   }
 
   void log_out() { send({"POST", "ActiveSession/tm1.Close", "{}"}); }
@@ -139,8 +140,9 @@ void export_on_threads(const client_config& config, const export_job& job, bool 
   const auto work = [&] {
     shared_session own;
     blocking_client tm1(never_run, config, session_per_thread ? own : common);
-    for (std::size_t i = next++; i < slices.size(); i = next++)
+    for (std::size_t i = next++; i < slices.size(); i = next++) {
       export_slice(tm1, job, templates.mdx_for(slices[i]), slices[i]);
+    }
     if (!own.cookie.empty()) tm1.log_out();
   };
   std::vector<std::future<void>> threads(std::min(job.max_workers, slices.size()));

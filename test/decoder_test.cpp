@@ -168,8 +168,9 @@ BOOST_AUTO_TEST_CASE(a_reply_that_contradicts_itself_is_refused) {
       {R"({"Ordinal":1,"Members")", R"({"Ordinal":0,"Members")", "out of order"},
       {R"([{"Name":"Row"},)", R"([{"Name":"Row"},{"Name":"Other"},)", "no axis holds the dimension 'Other'"},
       {R"([{"Name":"Row"},)", "[", "another cube"}};
-  for (const auto& damage : damages)
+  for (const auto& damage : damages) {
     BOOST_TEST(is_error(refusal_of(replaced(json, damage[0], damage[1])), errc::protocol, damage[2]));
+  }
   BOOST_TEST(
       is_error(error_of([&] { decode({json}, {}, 1); }), errc::protocol, "WHERE holds more than one tuple"));
 }

@@ -42,8 +42,9 @@ BOOST_AUTO_TEST_SUITE(http_message_test)
 BOOST_AUTO_TEST_CASE(every_framing_gives_the_body_however_it_arrives) {
   for (const std::string& bytes : {counted, chunked, "HTTP/1.0 200 OK\r\n\r\nhello"s,
                                    "HTTP/1.1 100 Continue\r\n\r\n" + counted, gzipped(hello_gzip)}) {
-    for (std::size_t step = 1; step <= bytes.size(); ++step)
+    for (std::size_t step = 1; step <= bytes.size(); ++step) {
       BOOST_REQUIRE_EQUAL(body_of(bytes, step), "hello");
+    }
   }
   BOOST_TEST(body_of(gzipped(hello_gzip + hello_gzip), 7) == "hellohello");
 }

@@ -59,8 +59,9 @@ BOOST_AUTO_TEST_CASE(mistakes_name_the_key_and_the_cause) {
       {R"(,"Job":"export")", "Job: the key is there twice"},
       {R"(,"data_mdx":"x")", "set either it or data_mdx"},
       {R"(,"target_csv_file_name":"$Q.csv")", "target_csv_file_name: unknown placeholder $Q"}};
-  for (const auto& one : cases)
+  for (const auto& one : cases) {
     BOOST_TEST(is_error(error_of([&] { parse(one.first); }), errc::invalid_argument, one.second));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

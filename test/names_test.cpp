@@ -12,8 +12,9 @@ export_job job_over_keys(harness& h, const std::string& cube, const lines& keys)
   add_dimension(h, {{"Kind", {"Amount"}}});
   add_cube(h, cube, {"Key", "Kind"});
   std::vector<cell> cells;
-  for (const auto& key : keys)
+  for (const auto& key : keys) {
     cells.emplace_back(lines{key, "Amount"}, static_cast<double>(cells.size() + 1));
+  }
   write_cells(h, cube, {"Key", "Kind"}, cells);
 
   export_job job = h.monthly_export();
@@ -146,8 +147,9 @@ BOOST_AUTO_TEST_CASE(a_misspelt_member_cannot_replace_good_files_or_drop_slices)
 
   job.data_mdx_template = "SELECT {[Version].[Actul]} ON 0 FROM [Sales] WHERE ([Period].[$Period])";
   const report done = run(job);
-  for (const slice_report& slice : done.slices)
+  for (const slice_report& slice : done.slices) {
     BOOST_TEST(is_error(slice.error.value(), errc::unknown_name, "[Actul]"));
+  }
   BOOST_TEST(read_file(output() / "Sales_2024-01.csv") == good);
 
   job.param_set_mdx_list = {"{[Period].[2024-01], [Period].[2024-13]}"};

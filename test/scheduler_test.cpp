@@ -7,8 +7,9 @@ namespace {
 
 std::string statuses(const report& done) {
   std::string letters;
-  for (const slice_report& slice : done.slices)
+  for (const slice_report& slice : done.slices) {
     letters += slice.status == run_status::skipped ? '-' : to_string(slice.status).front();
+  }
   return letters;
 }
 

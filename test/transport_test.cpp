@@ -54,8 +54,9 @@ BOOST_AUTO_TEST_CASE(async_mode_can_be_turned_off) {
 BOOST_AUTO_TEST_CASE(a_v12_async_result_has_its_status_in_a_header) {
   harness h;
   h.server.on_request([](const emulator::request& request) {
-    if (holds(request, any_query))
+    if (holds(request, any_query)) {
       return reply_with("202 Accepted\r\nLocation: http://elsewhere.invalid/_async('x')");
+    }
     if (!holds(request, "GET /api/v1/_async('x')")) return fault();
     return reply_with("200 OK\r\nAsyncResult: 400 Bad Request", R"({"error":{"message":"Inner refusal"}})");
   });

@@ -43,8 +43,9 @@ void print_failures(const report& done) {
   for (const slice_report& slice : done.slices) {
     if (!slice.error || slice.status == run_status::cancelled || ++failures > max_failures_shown) continue;
     std::string name;
-    for (const auto& parameter : slice.parameters)
+    for (const auto& parameter : slice.parameters) {
       name += parameter.first + '=' + text::quote(parameter.second) + ' ';
+    }
     complain(name + std::string(to_string(slice.status)) + ": " + slice.error->what());
   }
   if (failures > max_failures_shown) {

@@ -52,8 +52,9 @@ json::value parse_yaml(const std::string& text) {
     auto documents = YAML::LoadAll(text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.empty()) return nullptr;
-    if (documents.size() > 1)
+    if (documents.size() > 1) {
       refuse(line_of(documents[1].Mark()) + "a second document starts; a file holds one job");
+    }
     std::size_t size = 0;
     return convert(documents.front(), 0, size);
   } catch (const YAML::Exception& failure) {

@@ -88,8 +88,9 @@ class socket_connection final : public connection {
     async::throw_if_stopped(stop);
     if (!failure) failure = socket_.set_option(tcp::no_delay(true), failure);
     if (!failure) failure = socket_.non_blocking(true, failure);
-    if (failure)
+    if (failure) {
       throw error(errc::unreachable, "cannot connect to " + server.authority + ": " + failure.message());
+    }
   }
 
   awaitable<void> handshake(asio::ssl::context& context, const endpoint& server, std::stop_token stop) {
@@ -161,8 +162,9 @@ class socket_connection final : public connection {
     auto operation = tls_ ? start(*tls_, buffer, failure) : start(socket_, buffer, failure);
     const std::size_t size = co_await std::move(operation);
     async::throw_if_stopped(stop);
-    if (silence.expired())
+    if (silence.expired()) {
       throw error(errc::timeout, "the server was silent for " + text::seconds_text(limit));
+    }
     // Many servers close without ending TLS. HTTP's framing shows whether the reply was whole.
     const bool closed = failure == asio::error::eof || failure == asio::ssl::error::stream_truncated;
     if (failure && !(closed && std::is_same_v<Buffer, asio::mutable_buffer>)) {

@@ -37,8 +37,9 @@ std::string encode_forbidden(std::string_view url) {
 endpoint::endpoint(std::string_view base_url) {
   const std::string encoded = encode_forbidden(base_url);
   const auto parsed = urls::parse_absolute_uri(encoded);
-  if (!parsed || !is_service_address(*parsed))
+  if (!parsed || !is_service_address(*parsed)) {
     refuse("expected an address such as https://tm1.example.com:8010");
+  }
   if (parsed->has_userinfo()) refuse("must not hold credentials; set user and password");
 
   tls = parsed->scheme_id() == urls::scheme::https;

@@ -17,8 +17,9 @@ constexpr std::size_t max_file_name_bytes = 255;
 text::text_template checked_query(const export_job& job, const std::vector<std::string>& dimensions) {
   const bool literal = !job.data_mdx.empty();
   if (literal == !job.data_mdx_template.empty()) refuse("data_mdx_template: set either it or data_mdx");
-  if (literal && !dimensions.empty())
+  if (literal && !dimensions.empty()) {
     refuse("data_mdx: has no placeholders; a sliced job needs data_mdx_template");
+  }
   return checking(literal ? "data_mdx" : "data_mdx_template", [&] {
     auto mdx = text::text_template::mdx(literal ? text::doubled(job.data_mdx, '$') : job.data_mdx_template,
                                         dimensions);
@@ -26,8 +27,9 @@ text::text_template checked_query(const export_job& job, const std::vector<std::
       if (!mdx.uses(i)) refuse("it does not use ${" + dimensions[i] + "}, so slices would repeat each other");
     }
     const std::string sample = mdx.fill(dimensions);
-    if (text::outline_mdx(sample).cube.empty())
+    if (text::outline_mdx(sample).cube.empty()) {
       refuse("expected SELECT ... FROM [cube]" + text::no_break_space_hint(sample));
+    }
     return mdx;
   });
 }
@@ -71,8 +73,9 @@ void export_templates::name_files(std::span<slice_report> slices) const {
     fs::path relative;
     for (const fs::path& part : fs::path(file_name_for(slice))) {
       const std::string name = text::safe_file_name(part.string());
-      if (name.size() > max_file_name_bytes)
+      if (name.size() > max_file_name_bytes) {
         refuse("target_csv_file_name: " + text::quote(name) + " is longer than 255 bytes");
+      }
       relative /= name;
     }
     const auto owner = owners.try_emplace(text::fold(relative.string()), &slice);

@@ -79,8 +79,9 @@ cell_locator::cell_locator(cellset_shape& shape, const alias_tables& aliases, st
   current_.resize(layout_->columns.size() + 1);
   std::erase_if(axes_, [](const axis& one) { return one.slots.empty(); });
   for (axis& one : axes_) {
-    if (std::ranges::count(one.slots, no_column) > 0)
+    if (std::ranges::count(one.slots, no_column) > 0) {
       malformed_cellset("an axis holds a dimension of another cube");
+    }
     std::ranges::replace(one.slots, dropped_column, layout_->columns.size());
     if (grid_size_ > 0) load(one);
   }
@@ -106,8 +107,9 @@ void cell_locator::add_columns(const std::string& dimension, const std::vector<c
   }
   if (places.empty() && dimension != "Sandboxes") {
     // It was on an axis that came back empty. An export still needs its header.
-    if (grid_size_ > 0 && !has_void_axis_)
+    if (grid_size_ > 0 && !has_void_axis_) {
       malformed_cellset("no axis holds the dimension " + text::quote(dimension));
+    }
     grid_size_ = 0;
     add_column({dimension, dimension}, string_table(), aliases, layout);
   }
@@ -204,8 +206,9 @@ void cell_locator::check_text(std::string_view text) const {
 void cell_locator::fail_cell(const std::string& cause) const {
   std::vector<std::string> elements;
   elements.reserve(kinds_.size());
-  for (std::size_t i = 0; i < kinds_.size(); ++i)
+  for (std::size_t i = 0; i < kinds_.size(); ++i) {
     elements.emplace_back(layout_->columns[i].elements[current_[i]]);
+  }
   throw error(errc::cell_error, "the cell (" + text::quote_all(elements) + ") of " +
                                     text::quote(layout_->cube) + " has no usable value: " + cause);
 }

@@ -204,8 +204,9 @@ void cellset_events::on_number(std::string_view text) {
     cell_.ordinal = whole_number(text);
     cell_has_ordinal_ = true;
   } else if (at == place::tuple && key_ == key::ordinal) {
-    if (whole_number(text) != shape.axes.back().tuples.size())
+    if (whole_number(text) != shape.axes.back().tuples.size()) {
       malformed_cellset("its tuples are out of order");
+    }
   } else if (at == place::axis && key_ == key::ordinal) {
     shape.axes.back().ordinal = whole_number(text);
   } else if (at == place::axis && key_ == key::cardinality) {
@@ -230,15 +231,17 @@ void cellset_events::end_member() {
 void cellset_events::end_tuple() {
   tuple_store& tuples = shape.axes.back().tuples;
   if (tuple_.empty()) return;  // A slicer with nothing to hold.
-  if (tuples.size() > 0 && tuple_.size() != tuples.width())
+  if (tuples.size() > 0 && tuple_.size() != tuples.width()) {
     malformed_cellset("the tuples of an axis differ in size");
+  }
 
   tuples.add(tuple_);
 }
 
 void cellset_events::end_cell() {
-  if (!cell_has_ordinal_ || !(cell_has_value_ || cell_.failed))
+  if (!cell_has_ordinal_ || !(cell_has_value_ || cell_.failed)) {
     malformed_cellset("a cell has no ordinal or value");
+  }
   if (cell_.value.kind == cell_kind::text) cell_.value.text = cells.texts.add(cell_text_);
   cells.cells.push_back(cell_);
 }

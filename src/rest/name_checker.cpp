@@ -86,8 +86,9 @@ awaitable<void> name_checker::prove_set(members_view members, std::stop_token st
     const auto tuples = co_await evaluate_set(tm1_, set + '}', stop);
     found = tuples.size();
   } catch (const error& failure) {
-    if (failure.code() != errc::server || (failure.http_status() != 400 && failure.http_status() != 404))
+    if (failure.code() != errc::server || (failure.http_status() != 400 && failure.http_status() != 404)) {
       throw;
+    }
     refusal = failure.server_text();
   }
 

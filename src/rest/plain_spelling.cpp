@@ -32,8 +32,9 @@ bool read_unescaped(std::string_view& json, std::string_view& text) {
 
 bool read_cell(std::string_view& json, raw_cells::cell& cell) {
   if (!skip(json, R"({"Ordinal":)") || !read_number(json, cell.ordinal)) return false;
-  if (!skip(json, R"(,"Status":"Data","Value":)") && !skip(json, R"(,"Status":"Null","Value":)"))
+  if (!skip(json, R"(,"Status":"Data","Value":)") && !skip(json, R"(,"Status":"Null","Value":)")) {
     return false;
+  }
   if (!skip(json, "null")) {
     cell.value.kind = cell_kind::number;
     if (!read_number(json, cell.value.number) || !std::isfinite(cell.value.number)) return false;
@@ -53,8 +54,9 @@ class tuple_reader {
 
   bool read(std::string_view& json) {
     std::uint64_t ordinal = 0;
-    if (!skip(json, R"({"Ordinal":)") || !read_number(json, ordinal) || ordinal != axis_.tuples.size())
+    if (!skip(json, R"({"Ordinal":)") || !read_number(json, ordinal) || ordinal != axis_.tuples.size()) {
       return false;
+    }
     if (codes_.empty() || !skip(json, R"(,"Members":[)")) return false;
     for (std::size_t place = 0; place < codes_.size(); ++place) {
       if ((place > 0 && !skip(json, ",")) || !read_member(json, place)) return false;

@@ -16,8 +16,9 @@ class alias_sink final : public cell_sink {
  public:
   bool accept(cell_batch& batch) override {
     for (std::size_t row = 0; row < batch.size(); ++row) {
-      if (!batch.text(row).empty())
+      if (!batch.text(row).empty()) {
         table.insert_or_assign(std::string(batch.element(row, 0)), batch.text(row));
+      }
     }
     batch.clear();
     return true;

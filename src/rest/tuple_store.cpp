@@ -57,8 +57,9 @@ tuple_store::tuple_store(std::size_t memory_budget, std::filesystem::path spill_
 void tuple_store::add(codes tuple) {
   if (!codes_.empty() && codes(codes_).size_bytes() + tuple.size_bytes() > budget_) spill();
   // Positions are stored in 32 bits, and TM1's own are no wider.
-  if (size_ == std::numeric_limits<std::uint32_t>::max())
+  if (size_ == std::numeric_limits<std::uint32_t>::max()) {
     throw error(errc::protocol, "an axis has too many tuples");
+  }
   width_ = tuple.size();
   surely_distinct_ = surely_distinct_ && order_.is_surely_new(tuple);
   codes_.insert(codes_.end(), tuple.begin(), tuple.end());

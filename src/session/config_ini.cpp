@@ -71,8 +71,9 @@ class section_reader {
   void with(const std::string& key, Use use) {
     asked_.push_back(key);
     const auto entry = unread_.extract(key);
-    if (entry && !entry.mapped().text.empty())
+    if (entry && !entry.mapped().text.empty()) {
       checking(place(key, entry.mapped()), [&] { use(entry.mapped().text); });
+    }
   }
 
   template <class Field, class Parse>
@@ -105,8 +106,9 @@ class section_reader {
     if (!url.empty() && !address.empty()) refuse("set address or base_url, not both");
     if (url.empty()) {
       if (port == 0 || port > 65535) refuse("set base_url, or address and a port from 1 to 65535");
-      if (address.find('/') != std::string::npos)
+      if (address.find('/') != std::string::npos) {
         refuse("address must be a host alone; a URL belongs in base_url");
+      }
       if (address.find(':') != std::string::npos && !address.starts_with('[')) address = '[' + address + ']';
       url = (ssl ? "https://" : "http://") + (address.empty() ? "localhost" : address) + ':' +
             std::to_string(port);

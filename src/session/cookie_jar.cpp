@@ -25,8 +25,9 @@ void cookie_jar::absorb(const http::response_head& head) {
 
 std::string cookie_jar::header() const {
   std::string value;
-  for (const auto& cookie : cookies_)
+  for (const auto& cookie : cookies_) {
     value += (value.empty() ? "" : "; ") + cookie.first + '=' + cookie.second;
+  }
   return value;
 }
 

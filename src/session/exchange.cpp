@@ -89,8 +89,9 @@ awaitable<void> exchange::send_until_accepted() {
 awaitable<void> exchange::settle() {
   if (status_ == 202) co_await await_result();
   answered_ = true;
-  if (status_ / 100 != 2)
+  if (status_ / 100 != 2) {
     co_await throw_server_error(*reply_, status_, sessions_.name_of(request_), patience());
+  }
 }
 
 awaitable<void> exchange::await_result() {

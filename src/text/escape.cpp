@@ -49,8 +49,9 @@ std::string file_name_part(std::string_view name) {
 }
 
 std::string safe_file_name(std::string name) {
-  if (name.ends_with('.') || name.ends_with(' '))
+  if (name.ends_with('.') || name.ends_with(' ')) {
     name.replace(name.size() - 1, 1, percent_encoded(name.back()));
+  }
   // A hidden file would be missed by `*.csv`.
   if (name.starts_with('.') || is_windows_device(name)) name.replace(0, 1, percent_encoded(name.front()));
   return name;

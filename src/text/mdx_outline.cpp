@@ -140,8 +140,9 @@ mdx_outline outline_mdx(std::string_view mdx) {
 }
 
 std::string with_non_empty(std::string mdx, const mdx_outline& outline) {
-  for (const std::size_t axis : std::views::reverse(outline.unsuppressed_axes))
+  for (const std::size_t axis : std::views::reverse(outline.unsuppressed_axes)) {
     mdx.insert(axis, " NON EMPTY ");
+  }
   return mdx;
 }
 

@@ -25,8 +25,9 @@ std::size_t enclosed_length(std::string_view text, std::string_view close) {
 }
 
 std::size_t blank_length(std::string_view text) {
-  if (text.starts_with("--") || text.starts_with("//"))
+  if (text.starts_with("--") || text.starts_with("//")) {
     return std::min(text.find_first_of("\r\n"), text.size());
+  }
   if (text.starts_with("/*")) return length_through(text, "*/", 2);
   return std::min(text.find_first_not_of(" \t\r\n"), text.size());
 }

@@ -77,8 +77,9 @@ void add_attribute(harness& h, const std::string& dimension, const std::string& 
                    const std::vector<std::pair<std::string, std::string>>& values) {
   post(h, hierarchy_path(dimension) + "/ElementAttributes", {{"Name", name}, {"Type", type}});
   const std::string cube = "}ElementAttributes_" + dimension;
-  for (const auto& value : values)
+  for (const auto& value : values) {
     write_cells(h, cube, {dimension, cube}, {{{value.first, name}, value.second}});
+  }
 }
 
 void add_plan_cube(harness& h, const std::string& rules) {

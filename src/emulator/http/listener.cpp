@@ -112,13 +112,15 @@ class connection : public std::enable_shared_from_this<connection> {
     wire_message wire{damage.what == raw_reply ? damage.reply : std::string()};
     const bool damages_body = damage.what == cut_body || damage.what == stall_body;
     try {
-      if (damage.what == none || damages_body)
+      if (damage.what == none || damages_body) {
         wire = encode(std::move(reply), gzip_, ending_ == ending::keep_alive);
+      }
     } catch (const std::exception&) {
       return;  // Out of memory. Dropping the connection is all that is left.
     }
-    if (damage.what != none)
+    if (damage.what != none) {
       ending_ = damage.what == stall || damage.what == stall_body ? ending::stall : ending::close;
+    }
     allowance_ = damages_body ? wire.head_size + std::min(damage.bytes, unlimited / 2) : unlimited;
     output_ = std::move(wire.start);
     rest_ = std::move(wire.rest);
@@ -154,8 +156,9 @@ class connection : public std::enable_shared_from_this<connection> {
 
   /// Waits for the client to close. Closing first with input unread would reset what was just sent.
   void discard(std::size_t /*size*/) {
-    if (tls_ && ending_ == ending::stall)
+    if (tls_ && ending_ == ending::stall) {
       return tls_->async_read_some(asio::buffer(buffer_), then(&connection::discard));
+    }
     socket_.async_read_some(asio::buffer(buffer_), then(&connection::discard));
   }
 
@@ -237,8 +240,9 @@ listener::~listener() {
 void listener::start(handler receive) {
   state_->receive = std::move(receive);
   state_->accept();
-  for (unsigned i = 0; i < state_->settings.threads; ++i)
+  for (unsigned i = 0; i < state_->settings.threads; ++i) {
     state_->threads.emplace_back([this] { state_->context.run(); });
+  }
 }
 
 void listener::stop() {

@@ -77,8 +77,9 @@ std::optional<std::string_view> request::header_item(std::string_view name, std:
       const std::string_view entry = rest.substr(0, rest.find_first_of(",;"));
       rest.remove_prefix(std::min(entry.size() + 1, rest.size()));
       const std::string_view label = entry.substr(0, entry.find('='));
-      if (same_token(trimmed(label), item))
+      if (same_token(trimmed(label), item)) {
         return trimmed(entry.substr(std::min(label.size() + 1, entry.size())));
+      }
     }
   }
   return std::nullopt;

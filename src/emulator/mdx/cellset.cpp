@@ -73,8 +73,9 @@ class cellset_builder {
       }
       const bool on_an_axis =
           std::ranges::count(used_, dimension->name(), &model::hierarchy::dimension_name) != 0;
-      if (slicer.size() == before && !on_an_axis)
+      if (slicer.size() == before && !on_an_axis) {
         slicer.push_back(default_member(dimension->default_hierarchy()));
+      }
     }
     if (!slicer.empty()) add(std::move(slicer));
   }

@@ -17,8 +17,9 @@ std::unordered_map<std::string, member> index_aliases(const model::catalog& obje
   for (std::size_t a = 0; a < values.attributes().size(); ++a) {
     if (values.attributes()[a].type != model::attribute_type::alias) continue;
     for (const model::element& e : in.elements()) {
-      if (const std::string* alias = values.read(e, a).text)
+      if (const std::string* alias = values.read(e, a).text) {
         index.emplace(text::fold(*alias), member{&e, alias});
+      }
     }
   }
   return index;
@@ -56,16 +57,18 @@ tuple_list name_resolver::members(const expression& name) {
     if (const model::hierarchy* h = dimension.find(last)) return default_member(*h);
     const std::size_t colon = last.find(':');
     const model::hierarchy* h = colon == std::string::npos ? nullptr : dimension.find(last.substr(0, colon));
-    if (const auto found = h != nullptr ? find(*h, last.substr(colon + 1)) : std::nullopt)
+    if (const auto found = h != nullptr ? find(*h, last.substr(colon + 1)) : std::nullopt) {
       return single(*h, *found);
+    }
   }
   if (settings_.unknown_members == unknown_member::refused) throw unknown(last, "member");
   return {{&in}};
 }
 
 tuple_list name_resolver::unqualified(const std::string& name) {
-  if (const model::dimension* d = objects_.find_dimension(name))
+  if (const model::dimension* d = objects_.find_dimension(name)) {
     return default_member(d->default_hierarchy());
+  }
   if (cube_ == nullptr) throw unknown(name, "dimension");
   tuple_list matches;
   for (const std::string& dimension_name : cube_->dimensions) {

@@ -75,8 +75,9 @@ class factor_index {
     }
     std::ranges::sort(sorted_, [&](std::uint32_t a, std::uint32_t b) {
       for (const column_index& column : columns_) {
-        if (element_at(a, column) != element_at(b, column))
+        if (element_at(a, column) != element_at(b, column)) {
           return element_at(a, column) < element_at(b, column);
+        }
       }
       return a < b;
     });
@@ -257,8 +258,9 @@ void remove_empty_tuples(cellset& result, std::span<const std::size_t> axes,
                          const model::cube_reader& reader) {
   std::vector<axis_index> indexes(result.axes.size());
   for (std::size_t a = 0; a < indexes.size(); ++a) {
-    for (std::size_t f = 0; f < result.axes[a].factors.size(); ++f)
+    for (std::size_t f = 0; f < result.axes[a].factors.size(); ++f) {
       indexes[a].factors.emplace_back(result.axes[a], f);
+    }
   }
   for (const std::size_t a : axes) {
     // Calculated cells are never suppressed, and one on another axis meets every tuple of this one.
@@ -267,8 +269,9 @@ void remove_empty_tuples(cellset& result, std::span<const std::size_t> axes,
     };
     if (std::ranges::none_of(indexes, calculates)) indexes[a].filled.emplace(result.axes[a].product_size);
   }
-  if (std::ranges::count(result.axes, 0U, &axis::product_size) == 0)
+  if (std::ranges::count(result.axes, 0U, &axis::product_size) == 0) {
     mark_filled(indexes, *result.cube, reader);
+  }
   for (const std::size_t a : axes) {
     if (!indexes[a].filled) continue;
     indexes[a].mark_calculated();

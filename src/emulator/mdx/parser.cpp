@@ -141,8 +141,9 @@ class parser {
     if (in_.accept('(')) return methods(list({kind::tuple}, ')', depth), depth);
     if (next == '"' || next == '\'') return {kind::text, in_.quoted(next, next)};
     const bool negative = in_.accept('-');
-    if (const auto number = in_.number())
+    if (const auto number = in_.number()) {
       return {.what = kind::number, .number = negative ? -*number : *number};
+    }
     if (negative) in_.fail();
     return path(depth);
   }

@@ -105,15 +105,17 @@ void cube_reader::reconcile_hierarchies(point at, location& found) {
 
 cell cube_reader::read(point at, std::size_t depth) {
   const location found = locate(at);
-  if (found.contradictory)
+  if (found.contradictory) {
     return {.text = found.is_text ? &no_text : nullptr, .consolidated = found.consolidated};
+  }
   if (found.is_text) {
     const std::string* text = cube_->cells.text(address_);
     return stored_cell({0, text != nullptr ? text : &no_text}, text != nullptr, found.consolidated);
   }
   if (found.consolidated && !cube_->holds_attributes) return consolidate(at);
-  if (const bound_rule* applied = has_rules() ? rule_at(address_) : nullptr)
+  if (const bound_rule* applied = has_rules() ? rule_at(address_) : nullptr) {
     return calculate(*applied, at, depth);
+  }
   const double number = cube_->cells.number(address_);
   return stored_cell({number}, number != 0, found.consolidated);
 }

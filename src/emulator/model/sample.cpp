@@ -57,8 +57,9 @@ outline regions() {
 outline products() {
   outline result{"Product", {{"All Products"}}};
   for (const char* line : {"Road Bike ", "City Bike ", "Cargo Bike ", "Helmet ", "Lock "}) {
-    for (int model = 100; model <= 900; model += 100)
+    for (int model = 100; model <= 900; model += 100) {
       add(result, "All Products", line + std::to_string(model));
+    }
   }
   return result;
 }

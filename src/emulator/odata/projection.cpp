@@ -18,8 +18,9 @@ field field_for(const property& source, std::string_view name) {
 void check_names(const entity_type& type, const query_options& options) {
   for (const property_path& path : options.select) {
     const property* named = type.find_property(path.front());
-    if (named == nullptr && path.front() != "*" && type.find_navigation(path.front()) == nullptr)
+    if (named == nullptr && path.front() != "*" && type.find_navigation(path.front()) == nullptr) {
       type.refuse(path.front());
+    }
     if (path.size() > (named != nullptr && named->read == nullptr ? 2U : 1U)) type.refuse(path.back());
   }
   for (const query_options& expansion : options.expand) {
@@ -49,8 +50,9 @@ const query_options* expansion_of(const navigation& source, const query_options&
 void add_navigation(field_list& fields, const navigation& source, const query_options& options,
                     json_style style, const std::string& name, const std::string& count_name) {
   const auto nested = std::make_shared<const projection>(project_items(source.target(), options, style));
-  if (source.many != nullptr && options.count)
+  if (source.many != nullptr && options.count) {
     fields.push_back({kind::count, count_name, nullptr, &source, nested});
+  }
   fields.push_back({source.many != nullptr ? kind::many : kind::one, name, nullptr, &source, nested});
 }
 
@@ -60,8 +62,9 @@ field_list fields_of(const entity_type& type, const query_options& options, json
   for (const property& source : type.properties) add_property(fields, source, options);
   for (const navigation& source : type.navigations) {
     const std::string name(source.name);
-    if (const auto* nested = expansion_of(source, options))
+    if (const auto* nested = expansion_of(source, options)) {
       add_navigation(fields, source, *nested, style, name, name + "@odata.count");
+    }
   }
   return fields;
 }
@@ -90,8 +93,9 @@ std::string shape_of(const entity_type& type, const query_options& options) {
   std::string shape;
   for (const field& f : selected) shape += "," + f.name;
   for (const navigation& source : type.navigations) {
-    if (const auto* nested = expansion_of(source, options))
+    if (const auto* nested = expansion_of(source, options)) {
       shape += "," + std::string(source.name) + shape_of(source.target(), *nested);
+    }
   }
   return shape.empty() ? shape : "(" + shape.substr(1) + ")";
 }

@@ -76,8 +76,9 @@ class serializer {
     if (f.what == kind::simple) return out.write(f.property->read(subject, kept_));
     if (f.what == kind::complex) return write_complex(out, f, subject, shape.reversed);
     if (f.what == kind::constant) return out.write(f.constant);
-    if (f.what == kind::count)
+    if (f.what == kind::count) {
       return out.write(static_cast<std::int64_t>(f.nested->count(f.navigation->many(subject))));
+    }
     if (const auto target = target_of(f, subject)) return write_small(out, *f.nested, *target);
     out.write({});
   }

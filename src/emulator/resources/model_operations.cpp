@@ -28,8 +28,9 @@ void add_elements(outline& target, items elements) {
   for (const json& given : elements) {
     given.allow_only({"Name", "Type"});
     target.elements.push_back({given.at("Name").as_string()});
-    if (const json* type = given.find("Type"))
+    if (const json* type = given.find("Type")) {
       target.elements.back().type = enum_from<model::element_type>(*type, element_type_names);
+    }
   }
 }
 
@@ -101,8 +102,9 @@ http::response create_dimension(call& c) {
   const std::string& name = body.at("Name").as_string();
   const catalog* objects = change_model(c, [&](catalog& draft) {
     dimension added(name);
-    for (const json& given : body.list("Hierarchies"))
+    for (const json& given : body.list("Hierarchies")) {
       put_hierarchy(added, given.at("Name").as_string(), given);
+    }
     draft.add_dimension(std::move(added));
   });
   return created(c, "Dimensions", dimension_type, name,
@@ -199,14 +201,16 @@ http::response delete_attribute(call& c) {
 std::vector<std::string> bound_dimensions(const json& cube) {
   cube.allow_only({"Name", "Dimensions@odata.bind", "Rules"});
   std::vector<std::string> names;
-  for (const json& bind : cube.list("Dimensions@odata.bind"))
+  for (const json& bind : cube.list("Dimensions@odata.bind")) {
     names.push_back(keys_of_bind(bind, {"Dimensions"}).front());
+  }
   return names;
 }
 
 void apply_rules(catalog& draft, const std::string& cube_name, const json& cube) {
-  if (const json* rules = cube.find("Rules"))
+  if (const json* rules = cube.find("Rules")) {
     draft.set_rules(cube_name, rules->what == json::kind::null ? "" : rules->as_string());
+  }
 }
 
 http::response create_cube(call& c) {

@@ -21,8 +21,9 @@ using segments = std::span<const segment>;
 const operation* find_operation(std::string_view method, const entity_type& type, std::string_view name) {
   for (const auto table : {session_operations(), model_operations(), cell_operations()}) {
     for (const operation& candidate : table) {
-      if (candidate.method == method && candidate.name == name && &candidate.type() == &type)
+      if (candidate.method == method && candidate.name == name && &candidate.type() == &type) {
         return &candidate;
+      }
     }
   }
   return nullptr;
@@ -70,8 +71,9 @@ http::response read_member(const call& c, const entity_type& type, segments rest
   const odata::navigation* way = type.find_navigation(rest.front().name);
   const odata::property* property = type.find_property(rest.front().name);
   if (way == nullptr && property == nullptr) throw no_such_resource(rest.front());
-  if (c.request.method != "GET")
+  if (c.request.method != "GET") {
     throw not_implemented(c.request.method + " on " + in_quotes(rest.back().name));
+  }
   const odata::query_options& options = c.scope->options;
   if (rest.size() == 1) {
     return odata::json_response(200,
@@ -139,8 +141,9 @@ std::vector<std::string> keys_of_bind(const odata::json& bind,
 
 std::vector<segment> path_of(const http::request& source) {
   const std::string_view path = std::string_view(source.target).substr(0, source.target.find('?'));
-  if (!path.starts_with(service_root))
+  if (!path.starts_with(service_root)) {
     throw refusal(404, "The service root is " + in_quotes(service_root) + ".");
+  }
   return odata::parse_path(path.substr(service_root.size()));
 }
 

@@ -41,8 +41,9 @@ http::response delete_cellset(call& c) {
 http::response delete_member_set(call& c) {
   const mdx::axis* target = c.subject.as<axis_handle>().axis;
   const std::string id = std::to_string(target->ordinal);
-  if (c.caller.member_sets.find(id).get() != target)
+  if (c.caller.member_sets.find(id).get() != target) {
     throw bad_request("An axis of a cellset can not be deleted.");
+  }
   c.caller.member_sets.erase(id);
   return {};
 }

@@ -45,8 +45,9 @@ void dispatcher::receive(const std::shared_ptr<http::request>& source, http::res
   }
   using enum fault::kind;
   if (damage.what == drop_before || damage.what == stall || damage.what == raw_reply) return send({}, damage);
-  if (source->header("Transfer-Encoding"))
+  if (source->header("Transfer-Encoding")) {
     return send(http::text_response(411, "Error: a request needs a Content-Length."), damage);
+  }
 
   const bool is_login = sessions_.arrive(*source);
   if (environment_.settings.round_trip.count() == 0) return admit(source, is_login, send, damage);
@@ -75,8 +76,9 @@ void dispatcher::run(const shared_request& source, const std::shared_ptr<resourc
   if (!source->header("TM1-Impersonate").value_or("").empty()) throw not_implemented("Impersonation");
   const std::vector<odata::segment> path = resources::path_of(*source);
   const odata::segment& first = path.front();
-  if (path.size() == 1 && first.name == "_async" && first.key)
+  if (path.size() == 1 && first.name == "_async" && first.key) {
     return answer(async_.serve(*caller, source->method, first.key->single()));
+  }
 
   const query_gate::work work = [this, source, caller, path] {
     try {

@@ -39,8 +39,9 @@ void sessions::set_user(const std::string& name, const std::string& password, bo
 const sessions::user* sessions::authenticate(std::string_view authorization) const {
   constexpr std::string_view scheme = "Basic ";
   if (!text::same_name(authorization.substr(0, scheme.size()), scheme) ||
-      authorization.size() <= scheme.size())
+      authorization.size() <= scheme.size()) {
     return nullptr;
+  }
   const auto credentials = text::from_base64(authorization.substr(scheme.size()));
   const std::size_t colon = credentials ? credentials->find(':') : std::string::npos;
   if (colon == std::string::npos) return nullptr;
