@@ -1,6 +1,7 @@
 """Times one export under each client, against the emulator on loopback, and prints Markdown tables.
 
-Each run is a fresh process, and its files are checked cell by cell. TM1py takes part if this Python can import it.
+Each run is a fresh process, and its files are checked cell by cell.
+TM1py takes part if this Python can import it.
 """
 
 import argparse
@@ -160,13 +161,15 @@ def concurrency(run: Run) -> None:
     for case, model in {"fast": Model(sizes), "slow": Model(sizes, round_trip_ms=10, query_ms=20)}.items():
         with serving(model, run) as server:
             for workers in (8, 64, 1024):
-                server.compare(f"{case}, {workers} in flight", [*CPP_CLIENTS, *PLAIN_TM1PY], WIDE_GRID, workers)
+                clients = [*CPP_CLIENTS, *PLAIN_TM1PY]
+                server.compare(f"{case}, {workers} in flight", clients, WIDE_GRID, workers)
 
 
 def memory(run: Run) -> None:
     """Memory as the export grows, with 8 workers"""
-    for case, sizes in {"0.1 M in 8 slices": [8, 10, 25, 5, 10], "5 M in 8 slices": [8, 50, 25, 50, 10],
-                        "20 M in 8 slices": [8, 50, 100, 50, 10], "20 M in 1 slice": [1, 400, 100, 50, 10]}.items():
+    cases = {"0.1 M in 8 slices": [8, 10, 25, 5, 10], "5 M in 8 slices": [8, 50, 25, 50, 10],
+             "20 M in 8 slices": [8, 50, 100, 50, 10], "20 M in 1 slice": [1, 400, 100, 50, 10]}
+    for case, sizes in cases.items():
         with serving(Model(sizes), run) as server:
             server.compare(f"{case}, grid", [CLI, SLOW_DISK] if math.prod(sizes) < 1e7 else [CLI], WIDE_GRID)
             server.compare(f"{case}, tall grid", [CLI], GRID)

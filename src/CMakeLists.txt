@@ -15,6 +15,7 @@ add_library(tm1flow
   text/encoding.cpp
   text/escape.cpp
   text/ini.cpp
+  text/mdx_members.cpp
   text/mdx_outline.cpp
   text/mdx_tokens.cpp
   text/text_template.cpp

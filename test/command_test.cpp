@@ -105,6 +105,8 @@ BOOST_AUTO_TEST_CASE(a_bad_job_file_exits_with_2_and_replaces_the_last_report) {
       {"job: export\naliases: &a [*a]\n", "nests more than 32 deep"},
       {"job:\u00a0export\ninstance: prod\n", "no-break space"},
       {"job: export\rinstance: a\rinstance: b\r", "line 3: the key 'instance' is there twice"},
+      {"job: export\ndata_mdx: >\n  " + one_cell + " -- plan only\n  WHERE [Version].[Plan]\n",
+       "line 3: YAML joins the next line"},
       {"job: import\n", "job: must be export"},
       {"", "job: export"}};
   for (const auto& one : cases) {
@@ -114,6 +116,12 @@ BOOST_AUTO_TEST_CASE(a_bad_job_file_exits_with_2_and_replaces_the_last_report) {
     BOOST_TEST(reported_text("/status") == "failed");
   }
   BOOST_TEST(server.count().connections == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(mdx_comments_that_keep_to_their_line_are_fine) {
+  BOOST_TEST(run_job("job: export\ndata_mdx: |\n  " + one_cell +
+                     " --\n  -- WHERE [Version].[Actual]\n  WHERE [Version].[Plan]\n") == 0);
+  BOOST_TEST(mentions(read_file(folder / "jobs/dataframe_to_csv/Sales.csv"), "\nPlan,"));
 }
 
 BOOST_AUTO_TEST_CASE(bad_usage_exits_with_2) {
@@ -149,6 +157,7 @@ BOOST_AUTO_TEST_CASE(a_signal_starts_nothing_new_stops_the_queries_and_logs_out)
   for (const int signal : {SIGINT, SIGTERM}) {
     const pid_t child = launch_job(monthly_job);
     wait_until([&] { return server.count().running_queries == 8; });
+    BOOST_TEST(reported_text("/status") == "unknown");
     kill(child, signal);
     BOOST_TEST(exit_code_of(child) == 1);
     started += 8;

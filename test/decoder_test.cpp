@@ -179,6 +179,23 @@ BOOST_AUTO_TEST_CASE(errors_and_text_in_numeric_cells_are_not_values) {
   const std::string json = cellset(plain_cells);
   BOOST_TEST(is_error(refusal_of(replaced(json, "-1.5E-7", "\"NaN\"")), errc::cell_error, "('b', 'N')"));
   BOOST_TEST(is_error(refusal_of(replaced(json, "\"Null\"", "\"Error\"")), errc::cell_error, "('b', 'S')"));
+  BOOST_TEST(refusal_of(replaced(json, "\"Null\"", "2")).code() == errc::cell_error);
+  const std::string calculated = replaced(json, R"({"Name":"b","Type":"Numeric"})", "null");
+  BOOST_TEST(refusal_of(replaced(calculated, "-1.5E-7", "\"-INF\"")).code() == errc::cell_error);
+  BOOST_TEST(mentions(decode({replaced(calculated, "-1.5E-7", "\"text\"")}), "b,N,text\n"));
+}
+
+BOOST_AUTO_TEST_CASE(a_slicer_without_coordinates_changes_nothing) {
+  for (
+      const std::string slicer :
+      {R"({"Ordinal":2,"Hierarchies":[],"Tuples":[]},)",
+       R"({"Ordinal":2,"Hierarchies":[{"Name":"Sandboxes","Dimension":{"Name":"Sandboxes"}}],"Tuples":[{"Members":[{"Name":"Base"}]}]},)"}) {
+    const auto with_slicer = [&](const std::string& cells) {
+      return replaced(cellset(cells), R"("Axes":[)", R"("Axes":[)" + slicer);
+    };
+    BOOST_TEST(decode({with_slicer(plain_cells)}) == expected);
+    BOOST_TEST(is_error(refusal_of(with_slicer("")), errc::protocol, "0 of its 4 cells"));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(random_damage_gives_an_error_or_four_cells) {

@@ -72,6 +72,11 @@ BOOST_AUTO_TEST_CASE(no_sets_is_one_slice_and_an_empty_set_is_none) {
   BOOST_TEST(read_file(output() / "Plan.csv") == "Area,Month,Item,Value\nR10,Jan,US$ $x,1\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_set_that_arrives_short_is_no_plan) {
+  inject("SetExpression", reply_with("200 OK", R"({"Ordinal":1,"Cardinality":3,"Tuples":[]})"));
+  BOOST_TEST(error_of([&] { return run(monthly_export()); }).code() == errc::protocol);
+}
+
 BOOST_AUTO_TEST_CASE(the_cube_can_be_the_slice) {
   add_plan_cube(*this);
   export_job job = monthly_export();
@@ -95,7 +100,7 @@ BOOST_AUTO_TEST_CASE(the_format_options_reach_the_file) {
 BOOST_AUTO_TEST_CASE(facts_about_the_model_are_fetched_once_for_a_job) {
   export_job job = monthly_export();
   job.data_mdx_template = "SELECT [Region].[EU].Children ON 0 FROM [Sales] WHERE ([Period].[$Period])";
-  job.skip_zeros = true;
+  job.skip_zeros = job.skip_consolidated_cells = true;
   job.aliases["Region"] = "Name";
   record();
   BOOST_TEST(run(job).succeeded());
@@ -213,7 +218,9 @@ BOOST_AUTO_TEST_CASE(skip_zeros_keeps_a_sparse_view_small_on_the_server) {
   emulator::options options;
   options.max_view_cells = 6;
   harness h(options);
-  BOOST_TEST(h.run(plan_by_month(h)).slices.at(1).cells_written == 1U);
+  export_job job = plan_by_month(h);
+  job.skip_consolidated_cells = true;
+  BOOST_TEST(h.run(job).slices.at(1).cells_written == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(fifty_exports_of_which_every_fifth_breaks_off_leave_no_cellset) {

@@ -1,6 +1,7 @@
 // MDX that real servers take and the emulator need not.
 
 #include "support/files.hpp"
+#include "text/mdx_members.hpp"
 #include "text/mdx_outline.hpp"
 #include "text/text_template.hpp"
 
@@ -61,6 +62,12 @@ BOOST_AUTO_TEST_CASE(names_that_must_be_members_are_found) {
   BOOST_TEST(members("SELECT {[d].[a], ([d].[h].[b], [e].&[c])} ON 0, [f].[g].Children * {[p].[1]:[p].[2]} "
                      "ON 1 FROM [c] WHERE [v].[w]") == "d:a h:b e:c f:g p:1 p:2 v:w ");
   BOOST_TEST(members("Filter(Descendants([d].[top]), [cube].([m].[x]) > 0)") == "d:top m:x ");
+  BOOST_TEST(members("SELECT [a].[1] * {} + [a].[2] PROPERTIES [a].[p] ON 0, [b].[3] ON 1 FROM [c]") ==
+             "a:1 a:2 b:3 ");
+  BOOST_TEST(members("CrossJoin([a].[1], TM1DrillDownMember([b].[2], [b].[3], RECURSIVE))") ==
+             "a:1 b:2 b:3 ");
+  BOOST_TEST(members("WITH MEMBER [m].[x] AS ([a].[1], [b].[2]) SELECT {[m].[x], [r].[x]} ON 0 FROM [c]") ==
+             "a:1 b:2 r:x ");
 }
 
 BOOST_AUTO_TEST_CASE(names_that_may_be_something_else_are_left_alone) {
@@ -71,7 +78,10 @@ BOOST_AUTO_TEST_CASE(names_that_may_be_something_else_are_left_alone) {
         "{Order([d].Members, [d].[h].[Rank], ASC)}",
         "SELECT [d].Members DIMENSION PROPERTIES [d].[a], [d].[b], [d].[c] ON 0 FROM [c]",
         "WITH MEMBER [m].[Mine] AS ([d].[Weight]) SET [s] AS {} SELECT {[m].[m].[mine], [s]} ON 0 FROM [c]",
-        "// {[d].[x]}"}) {
+        "TopCount([d].Members, 5, ([d].[Size]))", "Descendants([d].DefaultMember, [d].[h].[level002])",
+        "{Filter([d].Members, Instr([d].[h].[Colour], 'r') > 0)}",
+        "WITH MEMBER M.[X] AS 1 SET [R].[Top] AS {} SELECT {[M].[X]} * {[R].[Top]} ON 0 FROM [c]",
+        "SELECT TM1IGNORE_BADTUPLES {([R].[Gone])} ON 0 FROM [c]", "// {[d].[x]}"}) {
     BOOST_TEST(members(mdx).empty(), mdx);
   }
 }

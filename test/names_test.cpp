@@ -128,7 +128,8 @@ BOOST_AUTO_TEST_CASE(a_dimension_called_value_does_not_share_the_value_columns_h
 BOOST_AUTO_TEST_CASE(a_misspelt_member_is_an_error_though_the_server_ignores_it) {
   add_plan_cube(*this);
   for (const std::string set :
-       {"{[Area].[R10], [Area].[R99]}", "[Area].[Area].[R99].Children", "Descendants([Area].[R99])"}) {
+       {"{[Area].[R10], [Area].[R99]}", "[Area].[Area].[R99].Children", "Descendants([Area].[R99])",
+        "{[Area].[R10]} + [Area].[R99]", "[Area].[R99]"}) {
     BOOST_TEST(is_error(error_of([&] { query(std::string("SELECT ").append(set).append(january_amounts)); }),
                         errc::unknown_name, "[R99]"),
                set);

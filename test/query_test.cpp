@@ -143,12 +143,8 @@ BOOST_AUTO_TEST_CASE(an_empty_result_still_has_its_columns) {
   BOOST_TEST(h.query("SELECT NON EMPTY [Area].[Area].Members ON 0 FROM [Plan] WHERE ([Item].[Price])") ==
              header);
   BOOST_TEST(h.query("SELECT {} ON 0 FROM [Plan]") == header);
+  BOOST_TEST(h.query("SELECT {} ON 1, {[Area].[R20]}" + january_amounts) == header);
   BOOST_TEST(h.query("SELECT [Area].[R10].Children ON 0, [Month].Members ON 1 FROM [Plan]") == header);
-}
-
-BOOST_AUTO_TEST_CASE(an_axis_of_nothing_beside_a_filled_one_is_ignored) {
-  plan_harness h;
-  BOOST_TEST(h.query("SELECT {} ON 1, {[Area].[R20]}" + january_amounts) == header + "R20,Jan,Amount,20\n");
 }
 
 BOOST_AUTO_TEST_CASE(zeros_consolidations_and_rule_cells_can_be_skipped) {
@@ -167,20 +163,35 @@ BOOST_AUTO_TEST_CASE(zeros_consolidations_and_rule_cells_can_be_skipped) {
 BOOST_AUTO_TEST_CASE(skip_zeros_adds_non_empty_only_where_no_value_can_be_lost) {
   plan_harness h({}, "['Price', 'R30'] = N: 7;");
   h.record();
-  h.query(one_cell, without_zeros());
+  query_options leaves = without_zeros();
+  leaves.skip_consolidated_cells = true;
+  h.query(one_cell, leaves);
   BOOST_TEST(h.recorded("NON EMPTY").size() == 1U);
 
   BOOST_TEST(h.query("WITH MEMBER [Measure].[Fixed] AS 5 SELECT {[Measure].[Fixed]} ON 0 FROM [Sales] WHERE "
                      "([Version].[Forecast])",
-                     without_zeros())
+                     leaves)
                  .ends_with(",Fixed,5\n"));
   // The server hides rules from this user.
   h.close();
   h.server.set_user("clerk", "", false);
   h.config.user = "clerk";
   h.config.password = "";
-  BOOST_TEST(mentions(h.query(whole_plan, without_zeros()), "R30,Feb,Price,7\n"));
+  BOOST_TEST(mentions(h.query(whole_plan, leaves), "R30,Feb,Price,7\n"));
   BOOST_TEST(h.recorded("NON EMPTY").size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(skip_zeros_keeps_text_that_is_stored_on_a_consolidation) {
+  for (const bool suppressed : {true, false}) {
+    emulator::options options;
+    options.suppress_consolidated_text = suppressed;
+    plan_harness h(options);
+    write_cells(h, "Plan", {"Area", "Month", "Item"}, {{{"Coast", "Feb", "Note"}, "approved"}});
+    const std::string notes = "[Area].[Area].Members ON 0 FROM [Plan] WHERE ([Month].[Feb], [Item].[Note])";
+    const std::string approved = header + "Coast,Feb,Note,approved\n";
+    BOOST_TEST(h.query("SELECT " + notes, without_zeros()) == approved);
+    BOOST_TEST(h.query("SELECT NON EMPTY " + notes) == (suppressed ? header : approved));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_cell_in_error_fails_the_query_even_among_skipped_zeros) {

@@ -165,6 +165,24 @@ BOOST_AUTO_TEST_CASE(a_password_changed_in_mid_job_is_tried_once_and_stops_the_j
   BOOST_TEST(h.server.count().failed_logins == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(a_login_that_keeps_failing_is_not_repeated_for_each_slice) {
+  for (const std::string status : {"400 Bad Request", "302 Found", "503 Busy"}) {
+    harness h;
+    export_job job = h.monthly_export();
+    job.max_workers = 1;
+    std::size_t attempts = 0;
+    h.server.on_request([&](const emulator::request& request) {
+      if (holds(request, "[2024-02]")) h.server.expire_sessions();
+      return holds(request, "Authorization") && attempts++ > 0 ? reply_with(status) : fault();
+    });
+    const report done = h.run(job);
+    h.server.on_request({});
+    BOOST_TEST(is_error(done.slices[1].error.value(), errc::login, "HTTP " + status.substr(0, 3)));
+    BOOST_TEST(done.slices[2].status == run_status::skipped);
+    BOOST_TEST(attempts == (status.starts_with('5') ? 7U : 2U));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_login_that_is_never_answered_fails_every_waiter) {
   harness h;
   h.config.login_timeout = 500ms;

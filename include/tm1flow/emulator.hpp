@@ -50,6 +50,8 @@ struct options {
   bool alias_as_member_name = true;
   /// A cube's `Rules` read as null to a user without admin rights.
   bool hide_rules_from_non_admins = true;
+  /// `NON EMPTY` takes a consolidation for empty although text is stored on it.
+  bool suppress_consolidated_text = true;
   /// Send the properties of every JSON object in reverse order.
   bool reverse_properties = false;
 };

@@ -12,7 +12,7 @@ enum class errc : std::uint8_t {
   unreachable,       ///< No connection could be made.
   tls,               ///< The TLS handshake failed, or the certificate is not trusted.
   authentication,    ///< The credentials were rejected. The client does not try them again.
-  login,             ///< The login was not answered in time, or gave no usable session.
+  login,             ///< The login failed in another way, timed out or gave no usable session.
   timeout,           ///< A deadline passed.
   connection_lost,   ///< The connection or the reply broke off.
   session_lost,      ///< The session ended and took the work with it.

@@ -25,6 +25,9 @@ enum class run_status : std::uint8_t {
 /// The enumerator's name.
 std::string_view to_string(run_status status);
 
+/// The status of work that ended in `failure`.
+run_status status_after(const error& failure);
+
 struct slice_report {
   slice_report() = default;
 

@@ -14,7 +14,7 @@ constexpr std::string_view marker = "# Written by tm1flow demo.\n";
 constexpr std::string_view export_job_text = R"(job: export
 instance: demo
 param_set_mdx_list: ["{[Period].[Period].[2024].Children}"]
-data_mdx_template: >
+data_mdx_template: |
   SELECT {[Measure].[Measure].Members} ON COLUMNS,
          {[Region].[Region].Members} * {[Product].[Product].Members} ON ROWS
   FROM [Sales]

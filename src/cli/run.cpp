@@ -4,6 +4,7 @@
 #include <tm1flow/job_file.hpp>
 
 #include "base/failure.hpp"
+#include "cli/folded_comments.hpp"
 #include "cli/runtime.hpp"
 #include "cli/yaml.hpp"
 #include "os/system.hpp"
@@ -15,20 +16,28 @@ namespace {
 
 constexpr std::size_t max_failures_shown = 20;
 
+job_file parse_job_text(const std::string& yaml, const std::filesystem::path& directory) {
+  job_file file = parse_job(parse_yaml(yaml), directory);
+  refuse_folded_comments(file.job.data_mdx, yaml);
+  refuse_folded_comments(file.job.data_mdx_template, yaml);
+  for (const std::string& set : file.job.param_set_mdx_list) refuse_folded_comments(set, yaml);
+  return file;
+}
+
 job_file load_job(const std::filesystem::path& file) {
   try {
     const std::string bytes = os::read_small_file(file);
-    return checking(file.string(),
-                    [&] { return parse_job(parse_yaml(text::decode(bytes)), file.parent_path()); });
+    return checking(file.string(), [&] { return parse_job_text(text::decode(bytes), file.parent_path()); });
   } catch (const error& failure) {
     refuse(failure.what());
   }
 }
 
-// Better now than after hours of work.
-void check_writable(const std::string& report_file) {
+// If this run is killed, the last one's report must not pass for its own.
+void save_unfinished(report started, const std::string& file) {
+  started.error = error(errc::outcome_unknown, "the run has started and has not ended");
   try {
-    const os::atomic_file trial(report_file);
+    save(started, file);
   } catch (const error& failure) {
     refuse(std::string("--report: ") + failure.what());
   }
@@ -70,9 +79,9 @@ void print_summary(const report& done, const export_job& job) {
 }  // namespace
 
 exit_code run_job(const run_arguments& arguments) {
-  if (!arguments.report.empty()) check_writable(arguments.report);
   report done;
   done.started = std::chrono::system_clock::now();
+  if (!arguments.report.empty()) save_unfinished(done, arguments.report);
   try {
     const job_file file = load_job(arguments.job);
     client_config config = load_config(arguments.config, file.instance);
@@ -81,7 +90,6 @@ exit_code run_job(const run_arguments& arguments) {
     print_failures(done);
     print_summary(done, file.job);
   } catch (const std::exception&) {
-    // The report is written all the same: the last run's must not pass for this one's.
     done.error = current_error();
     done.elapsed = std::chrono::system_clock::now() - done.started;
     complain(done.error->what());

@@ -89,8 +89,13 @@ std::string_view to_string(run_status status) {
   return "unknown";
 }
 
+run_status status_after(const error& failure) {
+  if (failure.code() == errc::outcome_unknown) return run_status::unknown;
+  return failure.code() == errc::cancelled ? run_status::cancelled : run_status::failed;
+}
+
 run_status report::status() const {
-  if (error) return error->code() == errc::cancelled ? run_status::cancelled : run_status::failed;
+  if (error) return status_after(*error);
   for (const run_status worst :
        {run_status::unknown, run_status::failed, run_status::cancelled, run_status::skipped}) {
     if (std::ranges::count(slices, worst, &slice_report::status) > 0) return worst;

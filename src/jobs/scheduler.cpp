@@ -7,11 +7,6 @@
 namespace tm1flow::jobs {
 namespace {
 
-run_status status_after(const error& failure) {
-  if (failure.code() == errc::outcome_unknown) return run_status::unknown;
-  return failure.code() == errc::cancelled ? run_status::cancelled : run_status::failed;
-}
-
 class scheduler {
  public:
   scheduler(rest::client_core& core, const slicing_options& options, slice_attempt attempt,

@@ -57,16 +57,21 @@ cell_locator::cell_locator(cellset_shape& shape, const alias_tables& aliases, st
   for (cellset_axis* source : sources) {
     source->tuples.seal();
     axes_.push_back({&source->tuples, std::vector(source->hierarchies.size(), no_column)});
-    // v11 ignores an axis that is `{}`, and returns the cells of the others.
     if (source->hierarchies.empty()) {
-      has_void_axis_ = true;
+      // v11 ignores an axis that came out empty, and sends the default members' cells, which nobody asked
+      // for.
+      wants_no_cells_ = wants_no_cells_ || source != sources.back() || sources.size() <= query_axes;
     } else if (__builtin_mul_overflow(grid_size_, source->tuples.size(), &grid_size_)) {
       malformed_cellset("its grid has too many cells to number");
     }
   }
+  if (wants_no_cells_) grid_size_ = 0;
 
   auto layout = std::make_shared<cell_layout>();
   layout->cube = shape.cube;
+  // The slicer may hold the virtual dimension even where the cube does not list it.
+  if (std::ranges::count(shape.dimensions, "Sandboxes") == 0)
+    add_columns("Sandboxes", sources, aliases, *layout);
   for (const std::string& dimension : shape.dimensions) add_columns(dimension, sources, aliases, *layout);
   for (const auto& table : aliases) {
     const auto named = [&](const column& one) { return text::same_name(one.name, table.first); };
@@ -107,10 +112,7 @@ void cell_locator::add_columns(const std::string& dimension, const std::vector<c
   }
   if (places.empty() && dimension != "Sandboxes") {
     // It was on an axis that came back empty. An export still needs its header.
-    if (grid_size_ > 0 && !has_void_axis_) {
-      malformed_cellset("no axis holds the dimension " + text::quote(dimension));
-    }
-    grid_size_ = 0;
+    if (grid_size_ > 0) malformed_cellset("no axis holds the dimension " + text::quote(dimension));
     add_column({dimension, dimension}, string_table(), aliases, layout);
   }
 }
@@ -167,6 +169,7 @@ void cell_locator::locate(raw_cells& raw, bool skip_zeros, cell_batch& batch) {
   };
   batch.layout = layout_;
   batch.codes.resize(columns);
+  if (wants_no_cells_) raw.cells.clear();
   std::size_t row = batch.size();
   resize(row + raw.cells.size());
 
@@ -198,7 +201,8 @@ void cell_locator::check_text(std::string_view text) const {
   for (std::size_t i = 0; i < kinds_.size(); ++i) {
     const member_kind kind = kinds_[i][current_[i]];
     const bool is_measure = layout_->columns[i].dimension == layout_->columns.back().dimension;
-    if (kind == member_kind::calculated || (kind == member_kind::string && is_measure)) return;
+    if (kind == member_kind::string && is_measure) return;
+    if (kind == member_kind::calculated && text != "NaN" && text != "INF" && text != "-INF") return;
   }
   fail_cell("it is numeric, and the server gives " + text::quote(text));
 }
@@ -214,8 +218,7 @@ void cell_locator::fail_cell(const std::string& cause) const {
 }
 
 void cell_locator::check_complete() const {
-  const bool emptied_by_void_axis = has_void_axis_ && seen_ == 0;
-  if (seen_ != grid_size_ && !emptied_by_void_axis) {
+  if (seen_ != grid_size_) {
     malformed_cellset("it has " + std::to_string(seen_) + " of its " + std::to_string(grid_size_) + " cells");
   }
 }

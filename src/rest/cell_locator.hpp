@@ -56,7 +56,7 @@ class cell_locator {
   std::uint64_t ordinal_ = 0;
   std::size_t axes_on_repeat_ = 0;
   std::uint64_t grid_size_ = 1;
-  bool has_void_axis_ = false;
+  bool wants_no_cells_ = false;
   std::uint64_t seen_ = 0;
   std::uint64_t repeats_ = 0;
 };

@@ -203,6 +203,8 @@ void cellset_events::on_number(std::string_view text) {
   } else if (at == place::cell && key_ == key::ordinal) {
     cell_.ordinal = whole_number(text);
     cell_has_ordinal_ = true;
+  } else if (at == place::cell && key_ == key::status) {
+    cell_.failed = text != "0" && text != "1";
   } else if (at == place::tuple && key_ == key::ordinal) {
     if (whole_number(text) != shape.axes.back().tuples.size()) {
       malformed_cellset("its tuples are out of order");

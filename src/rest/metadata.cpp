@@ -52,21 +52,6 @@ std::vector<std::string> principal_names(const json::value& tuple) {
   return names;
 }
 
-awaitable<bool> is_data_admin(service tm1, std::stop_token stop) {
-  bool admin = false;
-  const auto read = [&](const json::object& reply, session::exchange&) {
-    admin = std::ranges::any_of(reply.at("value").as_array(), [](const json::value& group) {
-      return text::same_name(name_of(group), "Admin") || text::same_name(name_of(group), "DataAdmin");
-    });
-  };
-  try {
-    co_await fetch(tm1, rest_request("GET", "ActiveUser/Groups?$select=Name"), read, stop);
-  } catch (const error& failure) {
-    if (failure.code() != errc::server) throw;
-  }
-  co_return admin;
-}
-
 }  // namespace
 
 rest_request mdx_request(std::string target, std::string_view mdx) {
@@ -85,6 +70,8 @@ awaitable<std::vector<std::vector<std::string>>> evaluate_set(service tm1, std::
     // The server keeps the set until it is deleted.
     call.own("MemberSets(" + std::to_string(reply.at("Ordinal").as_int64()) + ')');
     for (const json::value& tuple : reply.at("Tuples").as_array()) tuples.push_back(principal_names(tuple));
+    if (reply.at("Cardinality").to_number<std::size_t>() != tuples.size())
+      throw std::length_error("tuples are missing");
   };
   auto request = mdx_request(
       "ExecuteMDXSetExpression?$expand=Tuples($expand=Members($select=Name;$expand=Element($select=Name)))",
@@ -93,16 +80,46 @@ awaitable<std::vector<std::vector<std::string>>> evaluate_set(service tm1, std::
   co_return tuples;
 }
 
-awaitable<bool> surely_has_no_rules(service tm1, std::string cube, std::stop_token stop) {
-  const bool admin = co_await is_data_admin(tm1, stop);
-  if (!admin) co_return false;
-  bool none = false;
+awaitable<bool> is_data_admin(service tm1, std::stop_token stop) {
+  bool admin = false;
+  const auto read = [&](const json::object& reply, session::exchange&) {
+    admin = std::ranges::any_of(reply.at("value").as_array(), [](const json::value& group) {
+      return text::same_name(name_of(group), "Admin") || text::same_name(name_of(group), "DataAdmin");
+    });
+  };
+  try {
+    co_await fetch(tm1, rest_request("GET", "ActiveUser/Groups?$select=Name"), read, stop);
+  } catch (const error& failure) {
+    if (failure.code() != errc::server) throw;
+  }
+  co_return admin;
+}
+
+awaitable<cube_facts> describe_cube(service tm1, std::string cube, std::stop_token stop) {
+  cube_facts facts;
   const auto read = [&](const json::object& reply, session::exchange&) {
     const json::value& rules = reply.at("Rules");
-    none = rules.is_null() || rules.as_string().empty();
+    facts.shows_rules = !rules.is_null() && !rules.as_string().empty();
+    const json::array& dimensions = reply.at("Dimensions").as_array();
+    facts.measure_dimension = name_of(dimensions.at(dimensions.size() - 1));
   };
-  co_await fetch(tm1, rest_request("GET", "Cubes" + text::odata_key(cube) + "?$select=Rules"), read, stop);
-  co_return none;
+  const std::string target =
+      "Cubes" + text::odata_key(cube) + "?$select=Rules&$expand=Dimensions($select=Name)";
+  co_await fetch(tm1, rest_request("GET", target), read, stop);
+  co_return facts;
+}
+
+awaitable<bool> has_string_elements(service tm1, std::string dimension, std::stop_token stop) {
+  bool any = false;
+  const auto read = [&](const json::object& reply, session::exchange&) {
+    any = std::ranges::any_of(reply.at("Hierarchies").as_array(),
+                              [](const json::value& one) { return !one.at("Elements").as_array().empty(); });
+  };
+  const std::string target =
+      "Dimensions" + text::odata_key(dimension) +
+      "?$select=Name&$expand=Hierarchies($select=Name;$expand=Elements($select=Name;$filter=Type eq 2))";
+  co_await fetch(tm1, rest_request("GET", target), read, stop);
+  co_return any;
 }
 
 awaitable<std::vector<std::string>> alias_attributes(service tm1, std::string dimension,

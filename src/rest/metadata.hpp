@@ -21,8 +21,20 @@ rest_request mdx_request(std::string target, std::string_view mdx);
 awaitable<std::vector<std::vector<std::string>>> evaluate_set(service tm1, std::string mdx,
                                                               std::stop_token stop);
 
-/// True only if it is certain: without admin rights, rules may read as empty.
-awaitable<bool> surely_has_no_rules(service tm1, std::string cube, std::stop_token stop);
+/// False too if the server will not say.
+awaitable<bool> is_data_admin(service tm1, std::stop_token stop);
+
+struct cube_facts {
+  cube_facts() = default;
+
+  /// Without admin rights, rules may read as empty.
+  bool shows_rules = false;
+  std::string measure_dimension;
+};
+awaitable<cube_facts> describe_cube(service tm1, std::string cube, std::stop_token stop);
+
+/// In any hierarchy.
+awaitable<bool> has_string_elements(service tm1, std::string dimension, std::stop_token stop);
 
 awaitable<std::vector<std::string>> alias_attributes(service tm1, std::string dimension,
                                                      std::string hierarchy, std::stop_token stop);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "rest/metadata.hpp"
-#include "text/mdx_outline.hpp"
+#include "text/mdx_members.hpp"
 
 namespace tm1flow::rest {
 

@@ -57,6 +57,19 @@ awaitable<alias_table> fetch_aliases(service tm1, std::string column, std::strin
   co_return std::move(sink.table);
 }
 
+// NON EMPTY goes by the values stored in leaves. It can miss those of rules, and text stored on a
+// consolidation.
+awaitable<bool> non_empty_loses_nothing(service tm1, std::string cube, bool wants_consolidations,
+                                        std::stop_token stop) {
+  const bool sees_rules = co_await is_data_admin(tm1, stop);
+  if (!sees_rules) co_return false;
+  const cube_facts facts = co_await describe_cube(tm1, cube, stop);
+  if (facts.shows_rules) co_return false;
+  if (!wants_consolidations) co_return true;
+  const bool holds_text = co_await has_string_elements(tm1, facts.measure_dimension, stop);
+  co_return !holds_text;
+}
+
 }  // namespace
 
 query_context::query_context(service tm1, const query_options& options)
@@ -71,18 +84,18 @@ awaitable<void> query_context::load_aliases(std::stop_token stop) {
 
 awaitable<std::string> query_context::suppress_empty(std::string mdx, const text::mdx_outline& outline,
                                                      std::stop_token stop) {
-  // NON EMPTY looks at stored data, so it can drop values that come from rules, calculated members or the
-  // server.
+  // The values of calculated members and control cubes are not stored either.
   if (!options_.skip_zeros || outline.unsuppressed_axes.empty() || outline.has_with_clause ||
       outline.cube.empty() || outline.cube.starts_with('}')) {
     co_return mdx;
   }
-  const auto turn = co_await asking_about_rules_.acquire(stop);
-  if (!cube_has_no_rules_.contains(outline.cube)) {
-    const bool none = co_await surely_has_no_rules(tm1_, outline.cube, stop);
-    cube_has_no_rules_[outline.cube] = none;
+  const auto turn = co_await asking_about_cube_.acquire(stop);
+  if (!may_suppress_.contains(outline.cube)) {
+    const bool safe =
+        co_await non_empty_loses_nothing(tm1_, outline.cube, !options_.skip_consolidated_cells, stop);
+    may_suppress_[outline.cube] = safe;
   }
-  if (cube_has_no_rules_[outline.cube]) mdx = text::with_non_empty(std::move(mdx), outline);
+  if (may_suppress_[outline.cube]) mdx = text::with_non_empty(std::move(mdx), outline);
   co_return mdx;
 }
 

@@ -6,6 +6,7 @@
 
 #include "rest/cell_locator.hpp"
 #include "rest/name_checker.hpp"
+#include "text/mdx_outline.hpp"
 
 namespace tm1flow::rest {
 
@@ -32,8 +33,8 @@ class query_context {
   const query_options& options_;
   name_checker names_;
   alias_tables aliases_;
-  async::semaphore asking_about_rules_{1};
-  std::map<std::string, bool> cube_has_no_rules_;
+  async::semaphore asking_about_cube_{1};
+  std::map<std::string, bool> may_suppress_;
 };
 
 }  // namespace tm1flow::rest

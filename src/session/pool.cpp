@@ -88,20 +88,28 @@ awaitable<void> pool::run_login(std::shared_ptr<login>& slot) {
   co_await async::sleep(clock::duration::zero(), std::stop_token());  // Lets the first waiter queue up.
   const async::grace_period closing(strand_, closing_.get_token(), config_.cleanup_timeout);
   const async::deadline limit(strand_, closing.token(), config_.login_timeout);
+  // Retried here and not by each waiter, so that the number of attempts does not grow with theirs.
   try {
-    co_await log_in(slot, limit.token());
+    co_await retry([&] { return log_in(slot, limit.token()); }, limit.token());
   } catch (const std::exception&) {
-    attempt_->failure = current_error();
-    if (limit.expired() || attempt_->failure->code() == errc::timeout) {
-      attempt_->failure =
-          error(errc::login, connections_.server().url() + " did not answer the login within " +
-                                 text::seconds_text(config_.login_timeout));
-    }
+    attempt_->failure = login_failure(current_error(), limit.expired());
   }
   std::exchange(attempt_, nullptr)->waiters.wake_all();
 }
 
+error pool::login_failure(const error& cause, bool timed_out) const {
+  if (timed_out || cause.code() == errc::timeout) {
+    return {errc::login, connections_.server().url() + " did not answer the login within " +
+                             text::seconds_text(config_.login_timeout)};
+  }
+  const bool is_outage = cause.code() == errc::unreachable && connections_.ever_connected();
+  if (dooms_other_work(cause) && !is_outage) return cause;
+  return {errc::login, std::string("cannot log in: ") + cause.what(), cause.http_status(),
+          std::string(cause.server_text())};
+}
+
 awaitable<void> pool::log_in(std::shared_ptr<login>& slot, std::stop_token stop) {
+  if (slot && slot->alive) co_return;  // Only the end of the last attempt's reply was lost.
   // With no cookie, so that the reply has to set a new one.
   const rest_request request("GET", "Configuration/ProductVersion/$value");
   const std::string bytes =

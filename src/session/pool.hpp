@@ -59,6 +59,7 @@ class pool {
 
   awaitable<void> run_login(std::shared_ptr<login>& slot);
   awaitable<void> log_in(std::shared_ptr<login>& slot, std::stop_token stop);
+  error login_failure(const error& cause, bool timed_out) const;
   awaitable<void> send_for_status(login& session, const rest_request& request, std::stop_token stop);
   std::string format(const rest_request& request, std::string_view identity_header,
                      std::string identity) const;

@@ -37,7 +37,9 @@ awaitable<void> throw_server_error(http::response& reply, int status, std::strin
   if (!server_text.empty()) message += ": " + server_text.substr(0, max_text_in_message);
   std::ranges::replace_if(message, [](unsigned char c) { return c < ' '; }, ' ');
   if (server_text.find("SystemOutOfMemory") != std::string::npos) {
-    message += ". The query is too large for the server: cut it into smaller slices with param_set_mdx_list";
+    message +=
+        ". The query is too large for the server: cut it into smaller slices with param_set_mdx_list, or add "
+        "NON EMPTY";
   }
   throw error(errc::server, message, status, server_text);
 }

@@ -24,16 +24,4 @@ std::string with_non_empty(std::string mdx, const mdx_outline& outline);
 /// The first `[name]` of a set expression, which is its dimension. Empty if there is none.
 std::string first_dimension(std::string_view set);
 
-struct named_member {
-  std::string dimension;
-  std::string hierarchy;
-  std::string element;
-  /// As the MDX spells it.
-  std::string mdx;
-};
-
-/// The qualified names that stand where only a member or subset can. Names that could be a hierarchy, a level
-/// or an attribute, and calculated members, are left out.
-std::vector<named_member> named_members(std::string_view mdx);
-
 }  // namespace tm1flow::text

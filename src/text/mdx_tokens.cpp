@@ -25,9 +25,6 @@ std::size_t enclosed_length(std::string_view text, std::string_view close) {
 }
 
 std::size_t blank_length(std::string_view text) {
-  if (text.starts_with("--") || text.starts_with("//")) {
-    return std::min(text.find_first_of("\r\n"), text.size());
-  }
   if (text.starts_with("/*")) return length_through(text, "*/", 2);
   return std::min(text.find_first_not_of(" \t\r\n"), text.size());
 }
@@ -49,6 +46,10 @@ bool mdx_token::is(std::string_view lower_case) const {
          (kind == type::word ? fold(text) == lower_case : text == lower_case);
 }
 
+bool mdx_token::is_any(std::initializer_list<std::string_view> lower_case) const {
+  return std::ranges::any_of(lower_case, [this](std::string_view one) { return is(one); });
+}
+
 std::string mdx_token::name() const {
   if (kind != type::name) return std::string(text);
   std::string plain;
@@ -56,13 +57,15 @@ std::string mdx_token::name() const {
   return plain;
 }
 
-std::vector<mdx_token> tokenize_mdx(std::string_view mdx) {
-  std::vector<mdx_token> tokens;
+mdx_tokens::mdx_tokens(std::string_view mdx) {
   while (!mdx.empty()) {
-    const std::size_t blank = blank_length(mdx);
-    mdx.remove_prefix(blank > 0 ? blank : tokens.emplace_back(first_token(mdx)).text.size());
+    if (mdx.starts_with("--") || mdx.starts_with("//")) {
+      mdx.remove_prefix(line_comments_.emplace_back(mdx.substr(0, mdx.find_first_of("\r\n"))).size());
+    } else {
+      const std::size_t blank = blank_length(mdx);
+      mdx.remove_prefix(blank > 0 ? blank : tokens_.emplace_back(first_token(mdx)).text.size());
+    }
   }
-  return tokens;
 }
 
 }  // namespace tm1flow::text

@@ -43,8 +43,8 @@ std::string closing_marks(const mdx_token& token, std::string_view before) {
   if (token.kind != mdx_token::type::string) return {};
   // A string may hold MDX itself, as in StrToMember("[Period].[$Period]").
   const std::string inner = std::string(before.substr(1)) + '_';
-  const auto inner_tokens = tokenize_mdx(inner);
-  const bool in_brackets = !inner_tokens.empty() && inner_tokens.back().kind == mdx_token::type::name;
+  const mdx_tokens inner_tokens(inner);
+  const bool in_brackets = inner_tokens[inner_tokens.size() - 1].kind == mdx_token::type::name;
   return std::string(in_brackets ? "]" : "") + before.front();
 }
 
@@ -65,7 +65,7 @@ text_template::text_template(std::string_view text, const std::vector<std::strin
 
 text_template text_template::mdx(std::string_view text, const std::vector<std::string>& names) {
   text_template result(text, names);
-  const auto tokens = tokenize_mdx(result.text_);
+  const mdx_tokens tokens(result.text_);
   for (auto& one : result.placeholders_) {
     const char* const place = result.text_.data() + one.offset;
     const auto token = std::ranges::partition_point(tokens, [&](const mdx_token& candidate) {

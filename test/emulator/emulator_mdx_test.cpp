@@ -63,9 +63,10 @@ BOOST_FIXTURE_TEST_CASE(non_empty_removes_tuples_not_cells, small_model) {
   const char* grid = "SELECT NON EMPTY [Month].Members ON 0, NON EMPTY {[Oslo], [Rome], [Oslo]} ON 1 FROM C";
   BOOST_TEST(client.axes(grid) == "Jan Feb | Oslo Rome Oslo | Amount");
   BOOST_TEST(client.values(grid) == "1 null 4 8 1 null");
+  // The note stored on North does not count, since North is a consolidation.
   const char* list = "SELECT NON EMPTY {[All], [North]} * [Month].Members * [M].Members ON 0 FROM C";
-  BOOST_TEST(client.axes(list) == "All,Jan,Amount All,Feb,Amount North,Jan,Amount North,Mar,Note");
-  BOOST_TEST(client.values(list) == "6 8 3 cold");
+  BOOST_TEST(client.axes(list) == "All,Jan,Amount All,Feb,Amount North,Jan,Amount");
+  BOOST_TEST(client.values(list) == "6 8 3");
   BOOST_TEST(
       client.axes("SELECT NON EMPTY {([Rome], [Feb]), ([Oslo], [Feb]), ([South], [Jan])} ON 0 FROM C") ==
       "Rome,Feb South,Jan | Amount");

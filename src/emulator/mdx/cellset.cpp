@@ -168,7 +168,7 @@ std::shared_ptr<const cellset> execute(std::string_view query, std::string id,
   }
   widen_blank_axes(result->axes);
   builder.add_slicer(statement.slicer);
-  if (!suppressed.empty()) remove_empty_tuples(*result, suppressed, reader);
+  if (!suppressed.empty()) remove_empty_tuples(*result, suppressed, reader, settings);
 
   result->cell_count = 1;
   for (const axis& a : result->axes) {

@@ -97,7 +97,7 @@ class factor_index {
     }
   }
 
-  void index(const reach& slots) {
+  void index(const reach& slots, bool only_leaves_count) {
     for (column_index& column : columns_) {
       const std::vector<slot>& reached = slots[column.position];
       const auto place = [&](slot s) {
@@ -105,7 +105,7 @@ class factor_index {
       };
       for (auto& table : column.above) table.resize(reached.size());
       for (const auto& [e, leaves] : column.leaves) {
-        column.above[0][place(e->slot)].push_back(e);
+        if (e->is_leaf() || !only_leaves_count) column.above[0][place(e->slot)].push_back(e);
         for (const slot leaf : leaves) column.above[1][place(leaf)].push_back(e);
       }
     }
@@ -214,14 +214,14 @@ struct axis_index {
   }
 };
 
-reach index_factors(std::vector<axis_index>& axes, std::size_t rank) {
+reach index_factors(std::vector<axis_index>& axes, std::size_t rank, bool only_leaves_count) {
   reach slots(rank);
   for (axis_index& a : axes) {
     for (factor_index& f : a.factors) f.extend(slots);
   }
   for (std::vector<slot>& list : slots) sort_distinct(list);
   for (axis_index& a : axes) {
-    for (factor_index& f : a.factors) f.index(slots);
+    for (factor_index& f : a.factors) f.index(slots, only_leaves_count);
   }
   return slots;
 }
@@ -235,8 +235,10 @@ bool match_all(std::vector<axis_index>& axes, std::span<const std::uint32_t> pos
   return true;
 }
 
-void mark_filled(std::vector<axis_index>& axes, const model::cube& cube, const model::cube_reader& reader) {
-  const reach slots = index_factors(axes, cube.dimensions.size());
+void mark_filled(std::vector<axis_index>& axes, const model::cube& cube, const model::cube_reader& reader,
+                 const options& settings) {
+  const reach slots = index_factors(axes, cube.dimensions.size(),
+                                    settings.suppress_consolidated_text && !cube.holds_attributes);
   const std::vector<std::span<const slot>> within(slots.begin(), slots.end());
   std::vector<slot> at(slots.size());
   cube.cells.visit(within, [&](std::span<const std::uint32_t> positions, const model::stored& content) {
@@ -254,8 +256,8 @@ void mark_filled(std::vector<axis_index>& axes, const model::cube& cube, const m
 
 }  // namespace
 
-void remove_empty_tuples(cellset& result, std::span<const std::size_t> axes,
-                         const model::cube_reader& reader) {
+void remove_empty_tuples(cellset& result, std::span<const std::size_t> axes, const model::cube_reader& reader,
+                         const options& settings) {
   std::vector<axis_index> indexes(result.axes.size());
   for (std::size_t a = 0; a < indexes.size(); ++a) {
     for (std::size_t f = 0; f < result.axes[a].factors.size(); ++f) {
@@ -270,7 +272,7 @@ void remove_empty_tuples(cellset& result, std::span<const std::size_t> axes,
     if (std::ranges::none_of(indexes, calculates)) indexes[a].filled.emplace(result.axes[a].product_size);
   }
   if (std::ranges::count(result.axes, 0U, &axis::product_size) == 0) {
-    mark_filled(indexes, *result.cube, reader);
+    mark_filled(indexes, *result.cube, reader, settings);
   }
   for (const std::size_t a : axes) {
     if (!indexes[a].filled) continue;
