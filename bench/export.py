@@ -143,14 +143,17 @@ def cost(run: Run) -> None:
     sizes = [16, 20, 25, 50, 10]
     with serving(Model(sizes), run) as server:
         server.compare("grid, 500 x 500", [*CPP_CLIENTS, CLI, *TM1PY_CLIENTS], WIDE_GRID)
-        server.compare("grid, 10 x 25,000", [LIBRARY, *list(TM1PY_CLIENTS)[:2]], GRID)
+        server.compare("the same, 1 in flight", [LIBRARY, *PLAIN_TM1PY], WIDE_GRID, 1)
+        server.compare("grid, 10 x 25,000", [LIBRARY, *PLAIN_TM1PY], GRID)
     variations = {"17-digit values": Model(sizes, long_values=True), "TLS": Model(sizes, tls=True),
                   "gzip": Model(sizes, gzip=True)}
     for case, model in variations.items():
         with serving(model, run) as server:
-            server.compare(f"500 x 500, {case}", [LIBRARY, *list(TM1PY_CLIENTS)[:2]], WIDE_GRID)
+            server.compare(f"500 x 500, {case}", [LIBRARY, *PLAIN_TM1PY], WIDE_GRID)
     with serving(Model([16, 20, 25, 5, 10]), run) as server:
         server.compare("one axis, 0.4 M cells", [LIBRARY, *PLAIN_TM1PY], ONE_AXIS)
+    with serving(Model([4, 250_000, 1, 1, 1]), run) as server:
+        server.compare("250,000 distinct rows, 1 M cells", [LIBRARY, *PLAIN_TM1PY], GRID)
     with serving(Model([1, 2, 5, 1, 10]), run) as server:
         server.compare("100 cells", [LIBRARY, CLI, *PLAIN_TM1PY], GRID)
 

@@ -48,4 +48,6 @@ target_compile_definitions(tm1flow_tests PRIVATE
 set_tests_properties(cancellation_test query_test scheduler_test session_test transport_test
   PROPERTIES LABELS concurrency)
 
+set_tests_properties(world_bank_test PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED for lack")
+
 add_test(NAME example_export COMMAND example_export ${CMAKE_CURRENT_BINARY_DIR}/example_exports)

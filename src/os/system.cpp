@@ -97,10 +97,24 @@ atomic_file::~atomic_file() {
 }
 
 void atomic_file::write(std::string_view bytes) {
-  write_all(handle_, std::as_bytes(std::span(bytes)), target_);
+  // Whole aligned blocks cost the kernel about half as much as pieces of any length.
+  constexpr std::size_t block = 128 << 10;
+  while (pending_.size() + bytes.size() >= block) {
+    const std::size_t missing = block - pending_.size();
+    pending_.append(bytes.substr(0, missing));
+    bytes.remove_prefix(missing);
+    flush();
+  }
+  pending_.append(bytes);
+}
+
+void atomic_file::flush() {
+  write_all(handle_, std::as_bytes(std::span(pending_)), target_);
+  pending_.clear();
 }
 
 void atomic_file::commit() {
+  flush();
   if (::fsync(handle_) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) fail("write", target_);
   ::close(handle_);
   handle_ = -1;

@@ -28,8 +28,11 @@ class atomic_file {
   void commit();
 
  private:
+  void flush();
+
   std::filesystem::path target_;
   std::filesystem::path temporary_;
+  std::string pending_;
   int handle_ = -1;
 };
 

@@ -23,9 +23,10 @@ inline bool read_number(std::string_view& json, Number& number) {
   return parsed.ec == std::errc{};
 }
 
-// Up to the closing quote.
-bool read_unescaped(std::string_view& json, std::string_view& text) {
-  text = {json.begin(), std::ranges::find_if(json, [](char c) { return c == '"' || c == '\\'; })};
+// Up to the closing quote. Escapes need decoding, and anything beyond ASCII needs checking.
+bool read_ascii(std::string_view& json, std::string_view& text) {
+  const auto special = [](unsigned char c) { return c == '"' || c == '\\' || c < ' ' || c > '~'; };
+  text = {json.begin(), std::ranges::find_if(json, special)};
   json.remove_prefix(text.size());
   return json.starts_with('"');
 }
@@ -75,18 +76,16 @@ class tuple_reader {
     }
     const std::string_view start = json;
     std::string_view name;
-    if (!skip(json, R"({"Name":")") || !read_unescaped(json, name)) return false;
-    if (!skip(json, R"(","Element":{"Name":")") || !read_unescaped(json, name)) return false;
+    if (!skip(json, R"({"Name":")") || !read_ascii(json, name)) return false;
+    if (!skip(json, R"(","Element":{"Name":")") || !read_ascii(json, name)) return false;
     const bool numeric = skip(json, R"(","Type":"Numeric"}})") || skip(json, R"(","Type":"Consolidated"}})");
     if (!numeric && !skip(json, R"(","Type":"String"}})")) return false;
 
     member_.assign(1, static_cast<char>(numeric ? member_kind::numeric : member_kind::string)).append(name);
     const string_table& known = axis_.members[place].strings();
     const std::uint32_t next = codes_[place] + 1;
-    const auto code =
-        next < known.size() && known[next] == member_ ? next : axis_.members[place].find(member_);
-    if (!code) return false;
-    codes_[place] = *code;
+    codes_[place] =
+        next < known.size() && known[next] == member_ ? next : axis_.members[place].intern(member_);
     spellings_[place] = start.substr(0, start.size() - json.size());
     return true;
   }

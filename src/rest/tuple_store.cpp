@@ -99,7 +99,7 @@ void tuple_store::seal() {
 
 // Equal tuples land in one bucket, in order, and one bucket's distinct tuples fit the budget.
 void tuple_store::find_spilled_repeats() {
-  constexpr std::size_t index_overhead = 20;
+  constexpr std::size_t index_overhead = 24;
   const std::size_t record_size = width_ + 1;
   const std::size_t record_bytes = record_size * sizeof(std::uint32_t);
   std::vector<bucket> buckets(
@@ -110,8 +110,9 @@ void tuple_store::find_spilled_repeats() {
   os::scratch_file file(directory_);
   for (std::size_t index = 0; index < size_; ++index) {
     const codes tuple = (*this)[index];
-    // The middle bits: the index in each bucket uses both ends of the same hash.
-    bucket& home = buckets[(std::hash<std::string_view>()(bytes_of(tuple)) >> 8 & 0xffffff) % buckets.size()];
+    // The high bits, since the index in each bucket uses the low ones of the same hash.
+    const std::size_t hash = std::hash<std::string_view>()(bytes_of(tuple));
+    bucket& home = buckets[(hash >> 4 * sizeof hash) % buckets.size()];
     home.tail.reserve(block_size);
     home.tail.push_back(static_cast<std::uint32_t>(index));
     home.tail.insert(home.tail.end(), tuple.begin(), tuple.end());

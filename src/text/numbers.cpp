@@ -8,11 +8,12 @@ namespace {
 
 char* write_cents(char* out, std::uint64_t cents) {
   out = std::to_chars(out, out + max_number_length - 4, cents / 100).ptr;
-  if (cents % 100 == 0) return out;
-  *out++ = '.';
-  *out++ = static_cast<char>('0' + cents % 100 / 10);
-  if (cents % 10 != 0) *out++ = static_cast<char>('0' + cents % 10);
-  return out;
+  // Trailing zeros are written and then left out, since a branch on them would often be mispredicted.
+  const auto fraction = static_cast<unsigned>(cents % 100);
+  out[0] = '.';
+  out[1] = static_cast<char>('0' + fraction / 10);
+  out[2] = static_cast<char>('0' + fraction % 10);
+  return out + 2 * int{fraction != 0} + int{fraction % 10 != 0};
 }
 
 }  // namespace
@@ -24,8 +25,8 @@ char* write_number(char* out, double value) {
   if (size < 1e13) {
     const std::int64_t cents = (static_cast<std::int64_t>(size * 200) + 1) / 2;
     if (static_cast<double>(cents) / 100 == size) {
-      if (std::signbit(value)) *out++ = '-';
-      return write_cents(out, static_cast<std::uint64_t>(cents));
+      *out = '-';
+      return write_cents(out + int{std::signbit(value)}, static_cast<std::uint64_t>(cents));
     }
   }
   const bool everyday = size >= 1e-5 && size < 1e16;

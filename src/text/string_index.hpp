@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string_view>
 
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -11,7 +10,7 @@
 
 namespace tm1flow::text {
 
-/// Numbers distinct strings in order of arrival, at about 20 bytes each beyond their text.
+/// Numbers distinct strings in order of arrival, at about 24 bytes each beyond their text.
 class string_index {
  public:
   string_index() = default;
@@ -20,34 +19,38 @@ class string_index {
 
   /// The string's code, which is new if it equals the old size.
   std::uint32_t intern(std::string_view text) {
-    const auto known = find(text);
-    return known ? *known : *codes_.insert(strings_.add(text)).first;
-  }
-
-  std::optional<std::uint32_t> find(std::string_view text) const {
-    const auto found = codes_.find(text);
-    return found != codes_.end() ? std::optional(*found) : std::nullopt;
+    const probe wanted{static_cast<std::uint32_t>(std::hash<std::string_view>()(text)), text};
+    const auto found = entries_.find(wanted);
+    if (found != entries_.end()) return found->code;
+    return entries_.insert({wanted.hash, strings_.add(text)}).first->code;
   }
 
   const string_table& strings() const { return strings_; }
 
  private:
-  /// Hashes and compares a code as the text that it stands for.
+  /// With its hash, so that the table can grow without reading any text.
+  struct entry {
+    std::uint32_t hash;
+    std::uint32_t code;
+  };
+  struct probe {
+    std::uint32_t hash;
+    std::string_view text;
+  };
   struct by_text {
     using is_transparent = void;
-    using is_avalanching = void;
 
-    std::string_view text(std::uint32_t code) const { return (*strings)[code]; }
-    static std::string_view text(std::string_view itself) { return itself; }
-    std::size_t operator()(const auto& key) const { return std::hash<std::string_view>()(text(key)); }
-    bool operator()(const auto& a, const auto& b) const { return text(a) == text(b); }
+    std::size_t operator()(const auto& key) const { return key.hash; }
+    bool operator()(const entry& a, const entry& b) const { return a.code == b.code; }
+    bool operator()(const probe& a, const entry& b) const {
+      return a.hash == b.hash && a.text == (*strings)[b.code];
+    }
 
     const string_table* strings;
   };
 
   string_table strings_;
-  boost::unordered_flat_set<std::uint32_t, by_text, by_text> codes_{0, by_text{&strings_},
-                                                                    by_text{&strings_}};
+  boost::unordered_flat_set<entry, by_text, by_text> entries_{0, by_text{&strings_}, by_text{&strings_}};
 };
 
 }  // namespace tm1flow::text
