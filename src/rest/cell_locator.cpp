@@ -70,8 +70,9 @@ cell_locator::cell_locator(cellset_shape& shape, const alias_tables& aliases, st
   auto layout = std::make_shared<cell_layout>();
   layout->cube = shape.cube;
   // The slicer may hold the virtual dimension even where the cube does not list it.
-  if (std::ranges::count(shape.dimensions, "Sandboxes") == 0)
+  if (std::ranges::count(shape.dimensions, "Sandboxes") == 0) {
     add_columns("Sandboxes", sources, aliases, *layout);
+  }
   for (const std::string& dimension : shape.dimensions) add_columns(dimension, sources, aliases, *layout);
   for (const auto& table : aliases) {
     const auto named = [&](const column& one) { return text::same_name(one.name, table.first); };

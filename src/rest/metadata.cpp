@@ -70,8 +70,9 @@ awaitable<std::vector<std::vector<std::string>>> evaluate_set(service tm1, std::
     // The server keeps the set until it is deleted.
     call.own("MemberSets(" + std::to_string(reply.at("Ordinal").as_int64()) + ')');
     for (const json::value& tuple : reply.at("Tuples").as_array()) tuples.push_back(principal_names(tuple));
-    if (reply.at("Cardinality").to_number<std::size_t>() != tuples.size())
+    if (reply.at("Cardinality").to_number<std::size_t>() != tuples.size()) {
       throw std::length_error("tuples are missing");
+    }
   };
   auto request = mdx_request(
       "ExecuteMDXSetExpression?$expand=Tuples($expand=Members($select=Name;$expand=Element($select=Name)))",

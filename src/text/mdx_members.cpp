@@ -55,8 +55,9 @@ class member_finder {
   scope parenthesis_after(const mdx_token& before) const {
     if (before.is(".")) return {true, true};  // [cube].(tuple)
     const bool outside = scopes_.back().sure;
-    if (before.kind != word || before.is_any({"select", "empty", "where", "as"}))
+    if (before.kind != word || before.is_any({"select", "empty", "where", "as"})) {
       return {outside, true, true};
+    }
     if (before.is_any({"descendants", "ancestor", "ancestors", "ascendants"})) return {true, false};
     return {outside && !starts_with_no_set(before), outside && takes_only_sets(before)};
   }

@@ -13,7 +13,7 @@ char* write_cents(char* out, std::uint64_t cents) {
   out[0] = '.';
   out[1] = static_cast<char>('0' + fraction / 10);
   out[2] = static_cast<char>('0' + fraction % 10);
-  return out + 2 * int{fraction != 0} + int{fraction % 10 != 0};
+  return out + 2 * std::ptrdiff_t{fraction != 0} + std::ptrdiff_t{fraction % 10 != 0};
 }
 
 }  // namespace
