@@ -25,22 +25,14 @@ job_file parse_job_text(const std::string& yaml, const std::filesystem::path& di
 }
 
 job_file load_job(const std::filesystem::path& file) {
-  try {
-    const std::string bytes = os::read_small_file(file);
-    return checking(file.string(), [&] { return parse_job_text(text::decode(bytes), file.parent_path()); });
-  } catch (const error& failure) {
-    refuse(failure.what());
-  }
+  const std::string bytes = using_argument([&] { return os::read_small_file(file); });
+  return checking(file.string(), [&] { return parse_job_text(text::decode(bytes), file.parent_path()); });
 }
 
 // If this run is killed, the last one's report must not pass for its own.
 void save_unfinished(report started, const std::string& file) {
   started.error = error(errc::outcome_unknown, "the run has started and has not ended");
-  try {
-    save(started, file);
-  } catch (const error& failure) {
-    refuse(std::string("--report: ") + failure.what());
-  }
+  using_argument([&] { save(started, file); }, "--report: ");
 }
 
 boost::asio::awaitable<void> run_into(client& tm1, const export_job& job, report& done) {

@@ -15,13 +15,9 @@ namespace tm1flow::cli {
 namespace asio = boost::asio;
 
 client_config load_config(const std::string& file, const std::string& instance) {
-  try {
-    const instance_config config = read_config_ini(file, instance);
-    for (const std::string& warning : config.warnings) complain("warning: " + warning);
-    return config.client;
-  } catch (const error& failure) {
-    refuse(failure.what());
-  }
+  const instance_config config = using_argument([&] { return read_config_ini(file, instance); });
+  for (const std::string& warning : config.warnings) complain("warning: " + warning);
+  return config.client;
 }
 
 void with_client(client_config config, const std::function<asio::awaitable<void>(client&)>& work) {

@@ -5,11 +5,22 @@
 
 #include <tm1flow/client.hpp>
 
+#include "base/failure.hpp"
 #include "cli/commands.hpp"
 
 namespace tm1flow::cli {
 
-/// Prints the file's warnings. A file that cannot be read is `errc::invalid_argument`, like a wrong one.
+/// Calls `step`, which uses a file named on the command line. Any failure, even to open it, is bad usage.
+template <class Step>
+auto using_argument(Step step, const std::string& prefix = {}) {
+  try {
+    return step();
+  } catch (const error& failure) {
+    refuse(prefix + failure.what());
+  }
+}
+
+/// Prints the file's warnings.
 client_config load_config(const std::string& file, const std::string& instance);
 
 /// Runs `work`, then logs out. SIGINT or SIGTERM cancels it; a second one ends the process at once.
