@@ -1,4 +1,5 @@
 #include <csignal>
+#include <thread>
 
 #include <boost/json/parse.hpp>
 #include <spawn.h>
@@ -128,7 +129,9 @@ BOOST_AUTO_TEST_CASE(bad_usage_exits_with_2) {
   folder.write("job.yaml", monthly_job);
   for (const char* arguments :
        {"", "frobnicate", "run", "run missing.yaml", "run job.yaml --config missing.ini",
-        "run job.yaml --report job.yaml/report.json", "query x --delimiter ab", "serve --port 70000"}) {
+        "run job.yaml --report job.yaml/report.json", "query x --delimiter ab", "serve --port 70000",
+        "serve --port 0 --tm1-version 10", "serve --port 0 --fault explode", "serve --port 0 --fault stall:0",
+        "serve --port 0 --cores 0", "serve --port 0 --user x", "serve --port 0 --round-trip -1"}) {
     BOOST_TEST(command(arguments) == 2, arguments);
     BOOST_TEST(!complaints().empty());
   }
@@ -216,6 +219,23 @@ BOOST_AUTO_TEST_CASE(the_demo_exports_the_sample_and_spares_other_peoples_files)
 
   BOOST_TEST(command("demo --directory .") == 2);
   BOOST_TEST(read_file(folder / "config.ini").starts_with("[prod]"));
+}
+
+BOOST_AUTO_TEST_CASE(serve_takes_its_version_users_and_faults_from_flags) {
+  folder.write("served", "");
+  const pid_t child = launch(
+      "serve --port 0 --tm1-version 12 --user clerk:a:b --fault bad-gateway:1:ExecuteMDX --cores 2 "
+      "--no-honour-wait >served");
+  std::string line;
+  while (!mentions(line = read_file(folder / "served"), "Ctrl-C"))
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  const std::size_t start = line.find("http");
+  folder.write("config.ini", "[prod]\nuser=clerk\npassword=a:b\nremote_disconnect_max_retries=0\nbase_url=" +
+                                 line.substr(start, line.find(' ', start) - start));
+  BOOST_TEST(command("query 'SELECT FROM Sales'") == 1);
+  BOOST_TEST(mentions(complaints(), "502"));
+  kill(child, SIGTERM);
+  BOOST_TEST(exit_code_of(child) == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,60 +1,20 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include <tm1flow/emulator_options.hpp>
+
 /// A stand-in for a TM1 server, for development and tests. Link `tm1flow::emulator`.
 namespace tm1flow::emulator {
-
-/// What an MDX name that matches no member does. Real servers have been seen to do either.
-enum class unknown_member : std::uint8_t { ignored, refused };
-
-struct options {
-  options() = default;
-
-  /// On 127.0.0.1. Zero takes a free port.
-  std::uint16_t port = 0;
-  /// Serve HTTPS with a new self-signed certificate for `localhost` and `127.0.0.1`.
-  bool tls = false;
-  unsigned threads = 1;
-
-  /// Compress replies for clients that accept gzip.
-  bool gzip = true;
-  /// Added to every request, on a timer.
-  std::chrono::microseconds round_trip{0};
-  /// How long each MDX query runs, on a timer.
-  std::chrono::microseconds query_time{0};
-  /// A query whose grid has more cells fails with `SystemOutOfMemory`. Zero is no limit.
-  std::uint64_t max_view_cells = 0;
-  /// Logins after this many are refused. Zero is no limit.
-  std::size_t max_logins = 0;
-  /// Show the virtual `Sandboxes` dimension first in every cube, and `Base` in the slicer.
-  bool sandbox_dimension = false;
-
-  // Where real behaviour is unverified, the default is the reading that is harder on a client.
-
-  /// Answer `Prefer: respond-async,wait=N` directly if the work ends in time. Otherwise always answer 202.
-  bool honour_wait = true;
-  /// Keep a finished async result until it is deleted. Otherwise it is served once.
-  bool keep_async_results = false;
-  unknown_member unknown_members = unknown_member::ignored;
-  /// A member that MDX named by an alias has that alias as its `Name`.
-  bool alias_as_member_name = true;
-  /// A cube's `Rules` read as null to a user without admin rights.
-  bool hide_rules_from_non_admins = true;
-  /// `NON EMPTY` takes a consolidation for empty although text is stored on it.
-  bool suppress_consolidated_text = true;
-  /// Send the properties of every JSON object in reverse order.
-  bool reverse_properties = false;
-};
 
 /// A request as it arrived.
 struct request {
@@ -64,22 +24,6 @@ struct request {
   /// The request line and the headers.
   std::string_view head;
   std::string_view body;
-};
-
-/// What to do to one request.
-struct fault {
-  enum class kind : std::uint8_t {
-    none,
-    drop_before,  ///< Close the connection without running the request.
-    drop_after,   ///< Run the request, then close without a reply.
-    cut_body,     ///< Run it, and close after `bytes` bytes of the reply's body.
-    stall,        ///< Neither run it nor answer, until the client gives up.
-    stall_body,   ///< Run it, send `bytes` bytes of the reply's body, then nothing until the client gives up.
-    raw_reply,    ///< Do not run it; send `reply` as it is, then close.
-  };
-  kind what = kind::none;
-  std::size_t bytes = 0;
-  std::string reply = {};
 };
 
 struct counts {
@@ -92,14 +36,29 @@ struct counts {
   std::size_t cancelled_queries = 0;
   std::size_t most_running_queries = 0;
   std::size_t most_running_logins = 0;
+  /// A chore counts as one.
+  std::size_t processes = 0;
+  std::size_t cancelled_processes = 0;
+  std::size_t most_running_processes = 0;
 
   // On the server now.
   std::size_t running_queries = 0;
+  std::size_t running_processes = 0;
   std::size_t logged_in_sessions = 0;
   std::size_t cellsets = 0;
   std::size_t member_sets = 0;
   std::size_t async_results = 0;
+  std::size_t views = 0;
+  std::size_t subsets = 0;
+  /// Without process logs.
+  std::size_t files = 0;
+  /// Uploads in parts that were begun and not completed.
+  std::size_t uploads = 0;
+  std::size_t open_change_sets = 0;
 };
+
+/// One JSON object, as `GET /emulator/counts` gives it.
+std::string to_json(const counts& totals);
 
 using cell_value = std::variant<std::monostate, double, std::string>;
 
@@ -128,12 +87,15 @@ class server {
   void fill_cube(const std::string& name,
                  const std::function<cell_value(std::span<const std::uint32_t>)>& value);
 
-  /// Adds a user, or changes one.
+  /// Adds a user, or changes one and lifts its lockout.
   void set_user(const std::string& name, const std::string& password, bool admin = true);
   /// Ends every session, and with it its cellsets, member sets and async results.
   void expire_sessions();
   /// While set, MDX queries start but do not finish.
   void hold_queries(bool hold);
+  /// While set, runs of this process or chore wait before their first statement, as if for a lock. The empty
+  /// name stands for unbound processes.
+  void lock_process(const std::string& name, bool locked);
   /// Asks `hook` about each request before it runs, one call at a time. An empty hook removes it.
   void on_request(std::function<fault(const request&)> hook);
 

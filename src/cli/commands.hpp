@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <tm1flow/csv.hpp>
 #include <tm1flow/emulator.hpp>
@@ -31,6 +33,8 @@ exit_code query(const query_arguments& arguments);
 struct serve_arguments {
   emulator::options options;
   bool empty = false;
+  /// Names and passwords of users without admin rights.
+  std::vector<std::pair<std::string, std::string>> users;
   std::string certificate = "tm1flow-emulator.pem";
 };
 exit_code serve(const serve_arguments& arguments);

@@ -4,6 +4,7 @@
 
 #include "base/failure.hpp"
 #include "cli/runtime.hpp"
+#include "cli/serve_flags.hpp"
 #include "os/system.hpp"
 #include "text/wording.hpp"
 
@@ -60,17 +61,6 @@ void add_query(CLI::App& app, query_arguments& arguments, exit_code& result) {
   command.callback([&] { result = query(arguments); });
 }
 
-void add_serve(CLI::App& app, serve_arguments& arguments, exit_code& result) {
-  auto& command = *app.add_subcommand("serve", "Run the TM1 emulator on 127.0.0.1");
-  command.add_option("--port", arguments.options.port, "0 takes a free one")->required();
-  command.add_flag("--empty", arguments.empty, "Leave out the sample model");
-  command.add_flag("--tls", arguments.options.tls, "Serve HTTPS with a new self-signed certificate");
-  command.add_option("--certificate", arguments.certificate, "Where --tls writes that certificate")
-      ->type_name("FILE")
-      ->capture_default_str();
-  command.callback([&] { result = serve(arguments); });
-}
-
 void add_demo(CLI::App& app, std::string& directory, exit_code& result) {
   auto& command = *app.add_subcommand("demo", "Export the emulator's sample model");
   command.add_option("--directory", directory, "Where its files go")->capture_default_str();
@@ -92,7 +82,9 @@ exit_code dispatch(int argc, char** argv) {
   add_demo(app, demo_directory, result);
   add_run(app, run, result);
   add_query(app, query, result);
-  add_serve(app, serve, result);
+  auto& serve_command = *app.add_subcommand("serve", "Run the TM1 emulator on 127.0.0.1");
+  add_serve_flags(serve_command, serve);
+  serve_command.callback([&] { result = cli::serve(serve); });
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& failure) {

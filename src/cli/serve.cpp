@@ -5,6 +5,7 @@ namespace tm1flow::cli {
 
 exit_code serve(const serve_arguments& arguments) {
   emulator::server server(arguments.options);
+  for (const auto& [name, password] : arguments.users) server.set_user(name, password, false);
   if (!arguments.empty) server.load_sample_model();
   std::string announcement =
       "Serving " + server.base_url() + " to user admin, password apple. Ctrl-C stops it.\n";

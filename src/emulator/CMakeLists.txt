@@ -1,23 +1,34 @@
 add_library(tm1flow_emulator
   common/scanner.cpp
+  common/utf8.cpp
   http/certificate.cpp
   http/gzip.cpp
   http/listener.cpp
   http/message.cpp
   mdx/cell_cursor.cpp
   mdx/cellset.cpp
+  mdx/cleared_cells.cpp
+  mdx/hierarchy_functions.cpp
+  mdx/list_functions.cpp
   mdx/names.cpp
   mdx/non_empty.cpp
   mdx/parser.cpp
   mdx/sets.cpp
   mdx/tuple_set.cpp
+  mdx/values.cpp
+  mdx/views.cpp
   model/catalog.cpp
   model/cell_store.cpp
+  model/change_sets.cpp
   model/cube_reader.cpp
+  model/cube_writer.cpp
   model/dimension.cpp
+  model/element_index.cpp
+  model/file_store.cpp
   model/fill.cpp
   model/rules.cpp
   model/sample.cpp
+  model/transaction.cpp
   odata/filter.cpp
   odata/json.cpp
   odata/json_writer.cpp
@@ -27,18 +38,41 @@ add_library(tm1flow_emulator
   odata/url.cpp
   resources/cell_operations.cpp
   resources/cellset_types.cpp
+  resources/chore_operations.cpp
+  resources/execution.cpp
+  resources/files.cpp
   resources/model_operations.cpp
   resources/model_types.cpp
+  resources/operation.cpp
+  resources/process_operations.cpp
+  resources/process_types.cpp
+  resources/query_operations.cpp
   resources/root_types.cpp
   resources/router.cpp
-  resources/session_operations.cpp
+  resources/sandboxes.cpp
+  resources/sessions.cpp
+  resources/view_operations.cpp
+  resources/view_types.cpp
   server.cpp
   service/async_requests.cpp
+  service/cores.cpp
   service/dispatcher.cpp
-  service/query_gate.cpp
-  service/sessions.cpp)
+  service/gateway.cpp
+  service/sessions.cpp
+  service/workload.cpp
+  ti/compiler.cpp
+  ti/control_functions.cpp
+  ti/cube_access.cpp
+  ti/cube_functions.cpp
+  ti/functions.cpp
+  ti/machine.cpp
+  ti/numbers.cpp
+  ti/output_files.cpp
+  ti/run.cpp
+  ti/sources.cpp
+  ti/value_functions.cpp)
 add_library(tm1flow::emulator ALIAS tm1flow_emulator)
 tm1flow_configure(tm1flow_emulator)
 target_include_directories(tm1flow_emulator PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(tm1flow_emulator PRIVATE
-  tm1flow_plumbing Boost::json Boost::url OpenSSL::SSL Threads::Threads ZLIB::ZLIB)
+  tm1flow_plumbing Boost::json Boost::url ICU::uc OpenSSL::SSL Threads::Threads ZLIB::ZLIB)

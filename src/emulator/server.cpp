@@ -13,18 +13,70 @@ namespace {
 
 options checked(const options& settings) {
   if (settings.threads == 0) throw std::invalid_argument("threads must be at least 1");
-  if (settings.round_trip.count() < 0) throw std::invalid_argument("round_trip must not be negative");
-  if (settings.query_time.count() < 0) throw std::invalid_argument("query_time must not be negative");
+  using delay = std::pair<const char*, server_model::time>;
+  const server_model model = settings.model.value_or(server_model());
+  for (const auto& [name, length] : {delay{"round_trip", settings.round_trip},
+                                     {"query_time", settings.query_time},
+                                     {"cancel_time", settings.cancel_time},
+                                     {"gateway_limit", settings.gateway_limit},
+                                     {"session_timeout", settings.session_timeout},
+                                     {"connection_timeout", settings.connection_timeout},
+                                     {"cell_read", model.cell_read},
+                                     {"cell_read_by_process", model.cell_read_by_process},
+                                     {"cell_write_by_update", model.cell_write_by_update},
+                                     {"cell_write_by_cellset", model.cell_write_by_cellset},
+                                     {"cell_write_by_statement", model.cell_write_by_statement},
+                                     {"cell_write_by_file", model.cell_write_by_file},
+                                     {"statement", model.statement}}) {
+    if (length.count() < 0) throw std::invalid_argument(name + std::string(" must not be negative"));
+    if (!(length < std::chrono::years(1)))
+      throw std::invalid_argument(name + std::string(" must be less than a year"));
+  }
+  if (model.cores == 0) throw std::invalid_argument("cores must be at least 1");
+  if (!(model.slowdown >= 0 && model.slowdown <= 100))
+    throw std::invalid_argument("slowdown must be between 0 and 100");
+  if (std::ranges::count(settings.faults, 0U, &recurring_fault::every) != 0)
+    throw std::invalid_argument("a fault's every must be at least 1");
   return settings;
 }
 
 }  // namespace
 
+std::string to_json(const counts& totals) {
+  using named_count = std::pair<const char*, std::size_t>;
+  std::string result;
+  for (const auto& [name, number] : {named_count{"connections", totals.connections},
+                                     {"requests", totals.requests},
+                                     {"logins", totals.logins},
+                                     {"failed_logins", totals.failed_logins},
+                                     {"queries", totals.queries},
+                                     {"cancelled_queries", totals.cancelled_queries},
+                                     {"most_running_queries", totals.most_running_queries},
+                                     {"most_running_logins", totals.most_running_logins},
+                                     {"processes", totals.processes},
+                                     {"cancelled_processes", totals.cancelled_processes},
+                                     {"most_running_processes", totals.most_running_processes},
+                                     {"running_queries", totals.running_queries},
+                                     {"running_processes", totals.running_processes},
+                                     {"logged_in_sessions", totals.logged_in_sessions},
+                                     {"cellsets", totals.cellsets},
+                                     {"member_sets", totals.member_sets},
+                                     {"async_results", totals.async_results},
+                                     {"views", totals.views},
+                                     {"subsets", totals.subsets},
+                                     {"files", totals.files},
+                                     {"uploads", totals.uploads},
+                                     {"open_change_sets", totals.open_change_sets}}) {
+    result.append(result.empty() ? "{\"" : ",\"").append(name).append("\":").append(std::to_string(number));
+  }
+  return result + '}';
+}
+
 class server::impl {
  public:
   explicit impl(const options& settings) : network(settings), dispatcher(settings, network) {
     network.start(
-        [this](const auto& source, http::responder send) { dispatcher.receive(source, std::move(send)); });
+        [this](const auto& source, const http::responder& send) { dispatcher.receive(source, send); });
   }
 
   void change(const std::function<void(model::catalog&)>& edit) {
@@ -89,11 +141,15 @@ void server::expire_sessions() {
 }
 
 void server::hold_queries(bool hold) {
-  impl_->dispatcher.gate().hold(hold);
+  impl_->dispatcher.workload().hold_queries(hold);
+}
+
+void server::lock_process(const std::string& name, bool locked) {
+  impl_->dispatcher.workload().lock_process(name, locked);
 }
 
 void server::on_request(std::function<fault(const request&)> hook) {
-  impl_->dispatcher.set_hook(std::move(hook));
+  impl_->dispatcher.gateway().set_hook(std::move(hook));
 }
 
 counts server::count() const {

@@ -95,6 +95,21 @@ BOOST_FIXTURE_TEST_CASE(work_goes_on_after_a_disconnect, small_model) {
   BOOST_TEST(tm1.count().cellsets == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(version_12_puts_the_status_in_a_header_and_keeps_the_result) {
+  small_model m(options_with([](options& o) { o.version = product_version::v12; }));
+  const std::string location = start_query(m.client, prefer).header("Location");
+  for (int reads = 0; reads < 2; ++reads) {
+    const reply result = m.client.get(location);
+    BOOST_TEST(result.status == 200U);
+    BOOST_TEST(result.header("Asyncresult") == "201");
+    BOOST_TEST(json_at(result, "/Cells/0/Value") == "6");
+  }
+  BOOST_TEST(
+      m.client.get(m.client.send("GET", "Cubes('x')", "", prefer).header("Location")).header("Asyncresult") ==
+      "404");
+  BOOST_TEST(m.tm1.count().async_results == 2U);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace tm1flow::emulator::testing

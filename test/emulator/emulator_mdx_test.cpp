@@ -31,7 +31,7 @@ BOOST_FIXTURE_TEST_CASE(set_functions, small_model) {
       {"{([M].[Note], [Month].[Mar]), {[M].[Count]} * {[Month].[Jan]}}", "Note,Mar Count,Jan"},
       {"{[Month].[Jan]} * {}", ""},
       {"{ -- a\r[Month].[Jan], // b\n /* [Month].[Feb], */ [Month].[Mar] }", "Jan Mar"},
-      {"[}Cubes].Members", "}ElementAttributes_Region C"}};
+      {"[}Cubes].Members", "}CubeProperties }ElementAttributes_Region C"}};
   for (const auto& [expression, expected] : cases) BOOST_TEST(client.set(expression) == expected);
   BOOST_TEST(client.set("[Region].[South].Children", "UniqueName") ==
              "[Region].[Region].[Rome] [Region].[Region].[South^Oslo]");
@@ -138,6 +138,63 @@ BOOST_FIXTURE_TEST_CASE(bad_mdx_is_refused, small_model) {
   while (chain.size() < 100'000) chain += ".Parent";
   BOOST_TEST(contains(outcome(client.query(chain)), "nested"));
   BOOST_TEST(contains(outcome(client.query("SELECT " + std::string(100'000, '{'))), "nested"));
+}
+
+BOOST_FIXTURE_TEST_CASE(slicing_sets, small_model) {
+  client.create("Dimensions('Region')/Hierarchies('Region')/ElementAttributes",
+                R"([{"Name":"Land","Type":"String"},{"Name":"People","Type":"Numeric"}])");
+  BOOST_TEST(client.run("AttrPutS('NO','Region','Oslo','Land'); AttrPutS('NO','Region','Bergen','Land');"
+                        "AttrPutN(700,'Region','Oslo','People'); AttrPutN(2800,'Region','Rome','People');") ==
+             "CompletedSuccessfully");
+  client.create("Dimensions('Region')/Hierarchies('Region')/Subsets",
+                R"({"Name":"Cold","Alias":"Old Name","Expression":"[Region].[North].Children"})");
+  const std::pair<const char*, const char*> cases[] = {
+      {"[Region].[Region].Leaves", "Oslo Bergen Rome"},
+      {"[Region].[South].Leaves", "Rome Oslo"},
+      {R"(Filter([Region].Leaves, [Region].[Land] = "no"))", "Oslo Bergen"},
+      {R"(Filter([Region].Leaves, [Region].[Region].CurrentMember.Properties("People") > 1000))", "Rome"},
+      {R"(Filter([Region].Leaves, [}ElementAttributes_Region].([}ElementAttributes_Region].[Land]) <> "NO"))",
+       "Rome"},
+      {"Filter([Region].Leaves, [C].([Month].[Jan], [M].[Amount]) * 2 >= 4 AND NOT [Region].[People] > 0)",
+       "Bergen"},
+      {R"(Filter(TM1SubsetAll([Region]), InStr([Region].CurrentMember.Name, "th") > 0 OR Len([Region].CurrentMember.Name) = 3))",
+       "All North South"},
+      {"Filter(TM1SubsetAll([Region]), IsLeaf([Region].CurrentMember))", "Oslo Bergen Rome"},
+      {R"(TM1FilterByPattern(TM1SubsetAll([Region]), "?o*H"))", "North South"},
+      {R"(TM1FilterByPattern(TM1SubsetAll([Region]), "chris*", "Old Name"))", "Oslo"},
+      {"TM1Sort([Region].Leaves, DESC)", "Rome Oslo Bergen"},
+      {"TM1SortByIndex({[Region].[Rome], [Region].[All]}, ASC)", "All Rome"},
+      {"Order([Region].Leaves, [Region].[People], BDESC)", "Rome Oslo Bergen"},
+      {"Hierarchize({[Region].[Rome], [Region].[Bergen], [Region].[South]})", "Bergen South Rome"},
+      {R"(TM1SubsetToSet([Region].[Region], "cold", "public"))", "Christiania Bergen"},
+      {"{[Region].[Cold]}", "Christiania Bergen"},
+      {"Intersect([Region].[North].Children, [Region].[South].Children)", "Oslo"},
+      {"Tail([Month].Members, 2) + Subset([Month].Members, 0, 1)", "Feb Mar Jan"},
+      {"{[Month].[Mar].Lag(2), [Month].[Jan].NextMember, [Month].[Jan].PrevMember, [Month].Members.Item(2)}",
+       "Jan Feb Mar"},
+      {"{[Region].[All].LastChild.FirstChild.Ancestors}", "South All"},
+      {R"(StrToMember("[Month].[" + "Feb]"))", "Feb"}};
+  for (const auto& [expression, expected] : cases) BOOST_TEST(client.set(expression) == expected, expression);
+  BOOST_TEST(client.axes("SELECT Filter([Region].Leaves, [M].[Amount] > 0) ON 0 FROM C WHERE [Feb]") ==
+             "Rome | Feb,Amount");
+
+  client.create("Dimensions('Month')/Hierarchies('Month')/Subsets",
+                R"({"Name":"Loop","Expression":"{[Month].[Loop]}"})");
+  for (const char* bad : {"{[Month].[Loop]}", R"(TM1SubsetToSet([Month], "None"))",
+                          R"(Filter([Month].Members, [Month].CurrentMember.Properties("x") = 1))"}) {
+    BOOST_TEST(client.post("ExecuteMDXSetExpression", mdx_body(bad)).status == 400U, bad);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(fed_rule_cells_count_in_totals_and_non_empty) {
+  small_model m(options_with([](options& o) { o.feed_rule_cells = true; }));
+  BOOST_TEST(m.client
+                 .send("PATCH", "Cubes('C')",
+                       R"({"Rules":"['Count','Jan'] = N: ['Amount'] * 10; ['Count','Mar'] = N: ['All'];"})")
+                 .status == 204U);
+  BOOST_TEST(m.client.values(
+                 "SELECT NON EMPTY {[North], [Oslo]} * {[Jan], [Feb]} ON 0 FROM C WHERE [Count]") == "30 10");
+  BOOST_TEST(m.client.values("SELECT FROM C WHERE ([Count], [Mar])", "Status") == "Error");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

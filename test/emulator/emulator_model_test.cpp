@@ -73,8 +73,8 @@ BOOST_FIXTURE_TEST_CASE(structure_can_change_but_not_break, editable) {
   BOOST_TEST(client.values("SELECT {[All], [Rome]} ON 0 FROM C") == "3 null");
   client.send("DELETE", "Cubes('C')");
   client.send("DELETE", "Dimensions('Region')");
-  BOOST_TEST(list("Cubes").empty());
-  BOOST_TEST(list("Dimensions") == "}Cubes Month M");
+  BOOST_TEST(list("Cubes") == "}CubeProperties");
+  BOOST_TEST(list("Dimensions") == "}Cubes }CubeProperties Month M");
 }
 
 BOOST_FIXTURE_TEST_CASE(attributes_are_cells_that_do_not_add_up, editable) {

@@ -97,11 +97,49 @@ BOOST_FIXTURE_TEST_CASE(bad_requests_are_refused_and_leave_nothing, small_model)
   BOOST_TEST(client.get("Cubes?$filter=" + std::string(5000, '(')).status == 400U);
   BOOST_TEST(client.post("ExecuteMDX", std::string(5000, '[')).status == 400U);
   BOOST_TEST(client.post("ExecuteMDX", R"({"MDX":1})").status == 400U);
-  BOOST_TEST(outcome(client.get("Cubes?$orderby=Name")) ==
-             "501 The query option '$orderby' is not implemented by the emulator.");
-  BOOST_TEST(client.query(two_months, "?!sandbox=x").status == 501U);
+  BOOST_TEST(outcome(client.get("Cubes?$search=Name")) ==
+             "501 The query option '$search' is not implemented by the emulator.");
+  BOOST_TEST(client.query(two_months, "?!sandbox=x").status == 404U);
   BOOST_TEST(client.post("Cubes('C')/tm1.Clear", "{}").status == 404U);
   BOOST_TEST(tm1.count().cellsets == 0U);
+}
+
+BOOST_FIXTURE_TEST_CASE(filters_have_text_functions_and_lists_can_be_ordered, small_model) {
+  const auto names = [&](const std::string& query) {
+    return json_list(client.get("Dimensions('Region')/Hierarchies('Region')/Elements?" + query), "/value",
+                     "/Name");
+  };
+  BOOST_TEST(names("$filter=contains(tolower(Name),'o') and startswith(Name,'O') eq false") ==
+             "North South Rome");
+  BOOST_TEST(names("$filter=endswith(toupper(replace(Name,'th','')),'OR') or length(Name) eq 3") ==
+             "All North");
+  BOOST_TEST(names("$orderby=Level,Name desc&$skip=1&$top=3") == "Oslo Bergen South");
+  BOOST_TEST(client.get("Cubes?$filter=contains(Name)").status == 400U);
+  BOOST_TEST(client.get("Cubes?$filter=year(Name) eq 1").status == 501U);
+  BOOST_TEST(client.get("Cubes('C')/MeasuresDimension").status == 204U);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_partition_is_a_rectangle, small_model) {
+  add_grid(tm1, 4, 4);
+  const std::string cellset = "Cellsets('" + json_at(client.query(whole_grid), "/ID") + "')/tm1.GetPartition";
+  BOOST_TEST(json_list(client.get(cellset + "(Begin=1, End=10)?$select=Ordinal"), "/value", "/Ordinal") ==
+             "1 2 5 6 9 10");
+  BOOST_TEST(json_list(client.get(cellset + "(Begin=3,End=4)"), "/value", "/Ordinal").empty());
+  BOOST_TEST(client.get(cellset + "(Begin=0,End=16)").status == 400U);
+}
+
+BOOST_AUTO_TEST_CASE(flags_are_wrong_without_their_company) {
+  for (const bool needs_company : {true, false}) {
+    small_model m(options_with([&](options& o) { o.flags_need_company = needs_company; }));
+    BOOST_TEST(m.client.send("PATCH", "Cubes('C')", R"({"Rules":"['Count'] = N: 1;"})").status == 204U);
+    const auto flag = [&](const std::string& name) {
+      return json_at(
+          m.client.query("SELECT FROM C WHERE ([Oslo], [Count])", "?$expand=Cells($select=" + name + ")"),
+          "/Cells/0/" + name);
+    };
+    BOOST_TEST(flag("RuleDerived") == (needs_company ? "false" : "true"));
+    BOOST_TEST(flag("Updateable") == (needs_company ? "6" : "268435462"));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -68,7 +68,7 @@ std::string request_text(const std::string& method, const std::string& path, con
 }
 
 std::string mdx_body(std::string_view mdx) {
-  return R"({"MDX":)" + json::serialize(json::string_view(mdx)) + "}";
+  return R"({"MDX":)" + json_text(mdx) + "}";
 }
 
 std::string json_at(const reply& source, const std::string& pointer) {
@@ -113,7 +113,8 @@ void test_client::create(const std::string& path, const std::string& body) {
 }
 
 std::string test_client::values(std::string_view mdx, const std::string& property) {
-  return json_list(query(mdx, "?$expand=Cells($select=" + property + ")"), "/Cells", "/" + property);
+  return json_list(query(mdx, "?$expand=Cells($select=Value,Updateable," + property + ")"), "/Cells",
+                   "/" + property);
 }
 
 std::string test_client::axes(std::string_view mdx) {
@@ -126,6 +127,30 @@ std::string test_client::axes(std::string_view mdx) {
 std::string test_client::set(std::string_view expression, const std::string& property) {
   const reply result = post("ExecuteMDXSetExpression?$expand=Tuples($expand=Members)", mdx_body(expression));
   return tuples_of(json::parse(accepted(result).body), property);
+}
+
+std::string test_client::run(const std::string& prolog, const std::string& more) {
+  const reply result = accepted(
+      post("ExecuteProcessWithReturn?$expand=*", R"({"Process":)" + process("", prolog, more) + "}"));
+  const bool has_log = json_at(result, "/ErrorLogFile") != "null";
+  last_log =
+      has_log ? get("ErrorLogFiles('" + json_at(result, "/ErrorLogFile/Filename") + "')/Content").body : "";
+  return json_at(result, "/ProcessExecuteStatusCode");
+}
+
+void test_client::upload(const std::string& name, const std::string& content, const std::string& folder) {
+  create("Contents('" + folder + "')/Contents",
+         R"({"@odata.type":"#ibm.tm1.api.v1.Document","Name":)" + json_text(name) + "}");
+  accepted(send("PUT", "Contents('" + folder + "')/Contents('" + name + "')/Content", content));
+}
+
+std::string json_text(std::string_view text) {
+  return json::serialize(json::string_view(text));
+}
+
+std::string process(const std::string& name, const std::string& prolog, const std::string& more) {
+  return R"({"Name":)" + json_text(name) + R"(,"PrologProcedure":)" + json_text(prolog) +
+         (more.empty() ? "}" : "," + more + "}");
 }
 
 std::string update(const std::vector<std::string>& tuple, const std::string& value) {

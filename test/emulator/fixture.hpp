@@ -19,7 +19,10 @@ std::string cookie_from(const reply& source);
 /// `path` is below the service root; its spaces get encoded.
 std::string request_text(const std::string& method, const std::string& path, const std::string& headers,
                          const std::string& body = "");
+std::string json_text(std::string_view text);
 std::string mdx_body(std::string_view mdx);
+/// `more` holds further members of the JSON object.
+std::string process(const std::string& name, const std::string& prolog, const std::string& more = "");
 
 /// The JSON text at a JSON pointer such as `/Axes/0/Cardinality`.
 std::string json_at(const reply& source, const std::string& pointer);
@@ -52,6 +55,12 @@ class test_client {
   /// A set's tuples, such as `a,x b,x`.
   std::string set(std::string_view expression, const std::string& property = "Name");
 
+  /// Runs an unbound process, and gives its status.
+  std::string run(const std::string& prolog, const std::string& more = "");
+  void upload(const std::string& name, const std::string& content, const std::string& folder = "Blobs");
+
+  /// Of the last `run`.
+  std::string last_log;
   test_connection connection;
   std::string cookie;
 };
@@ -76,6 +85,9 @@ struct small_model {
 /// Adds the full cube `Grid(Row, Column)`, whose cells count up from 1.
 void add_grid(server& target, unsigned rows, unsigned columns);
 inline constexpr const char* whole_grid = "SELECT [Column].Members ON 0, [Row].Members ON 1 FROM [Grid]";
+
+inline constexpr const char* amounts =
+    "SELECT {[Oslo], [Bergen], [Rome]} ON 0 FROM C WHERE ([Jan], [Amount])";
 
 template <class Change>
 options options_with(Change change) {

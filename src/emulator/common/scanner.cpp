@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "emulator/common/utf8.hpp"
 #include "text/names.hpp"
 
 namespace tm1flow::emulator {
@@ -54,6 +55,17 @@ bool scanner::accept(char symbol) {
   if (peek() != symbol) return false;
   ++position_;
   return true;
+}
+
+bool scanner::accept(std::string_view symbols) {
+  if (!text_.substr(position()).starts_with(symbols)) return false;
+  position_ += symbols.size();
+  return true;
+}
+
+std::size_t scanner::position() {
+  skip_blanks();
+  return position_;
 }
 
 void scanner::expect(char symbol) {
@@ -127,7 +139,7 @@ void scanner::fail() {
   const std::string_view rest = text_.substr(position_);
   std::size_t length = std::min<std::size_t>(rest.size(), 40);
   // The excerpt goes into JSON, so it must not end inside a UTF-8 sequence.
-  while (length < rest.size() && (static_cast<unsigned char>(rest[length]) & 0xC0U) == 0x80) ++length;
+  while (length < rest.size() && continues_character(rest[length])) ++length;
   throw bad_request("Syntax error at or near: " + in_quotes(rest.substr(0, length)) +
                         ", character position " + std::to_string(position_),
                     language_.error_code);

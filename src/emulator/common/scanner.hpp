@@ -28,6 +28,7 @@ class scanner {
   /// The next character, or zero at the end.
   char peek();
   bool accept(char symbol);
+  bool accept(std::string_view symbols);
   void expect(char symbol);
   void expect_end();
 
@@ -44,6 +45,9 @@ class scanner {
   std::optional<double> number();
   /// A whole number that is not negative. It has to come next.
   std::size_t count();
+
+  /// Of the next token, in bytes.
+  std::size_t position();
 
   [[noreturn]] void fail();
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <thread>
 
+#include <boost/asio/bind_executor.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
@@ -27,8 +28,8 @@ using boost::system::error_code;
 using executor = asio::io_context::executor_type;
 using strand = asio::strand<executor>;
 using tcp_socket = asio::basic_stream_socket<tcp, strand>;
-using timer = asio::basic_waitable_timer<std::chrono::steady_clock,
-                                         asio::wait_traits<std::chrono::steady_clock>, executor>;
+using clock = std::chrono::steady_clock;
+using timer = asio::basic_waitable_timer<clock, asio::wait_traits<clock>, executor>;
 
 constexpr std::uint32_t max_request_head = 64 * 1024;
 constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
@@ -36,10 +37,14 @@ constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 /// Reads a request, sends its response, and so on. Everything runs on the socket's strand.
 class connection : public std::enable_shared_from_this<connection> {
  public:
-  connection(tcp_socket socket, const handler& receive, bool may_gzip)
-      : socket_(std::move(socket)), receive_(receive), may_gzip_(may_gzip) {}
+  connection(tcp_socket socket, const handler& receive, const options& settings)
+      : socket_(std::move(socket)),
+        receive_(receive),
+        settings_(settings),
+        idle_timer_(socket_.get_executor().get_inner_executor()) {}
 
   void start(asio::ssl::context* tls) {
+    if (settings_.connection_timeout.count() != 0) watch_idleness();
     if (tls == nullptr) return next_request();
     tls_.emplace(socket_, *tls);
     tls_->async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
@@ -61,7 +66,20 @@ class connection : public std::enable_shared_from_this<connection> {
 
   continuation then(void (connection::*next)(std::size_t)) { return {shared_from_this(), next}; }
 
+  /// One timer that seldom fires, so that a request only has to note the time.
+  void watch_idleness() {
+    const auto now = clock::now();
+    const auto deadline = idle_since_.value_or(now) + settings_.connection_timeout;
+    if (error_code ignored; deadline <= now) return static_cast<void>(ignored = socket_.close(ignored));
+    idle_timer_.expires_at(deadline);
+    idle_timer_.async_wait(
+        asio::bind_executor(socket_.get_executor(), [weak = weak_from_this()](error_code error) {
+          if (const auto self = weak.lock(); self && !error) self->watch_idleness();
+        }));
+  }
+
   void next_request() {
+    idle_since_ = clock::now();
     parser_.emplace();
     parser_->header_limit(max_request_head);
     parser_->body_limit(max_request_body);
@@ -70,6 +88,7 @@ class connection : public std::enable_shared_from_this<connection> {
   }
 
   void parse(std::size_t received) {
+    if (received != 0 || !input_.empty()) idle_since_.reset();
     input_.append(buffer_.data(), received);
     while (!input_.empty() && !parser_->is_done()) {
       error_code error;
@@ -98,7 +117,7 @@ class connection : public std::enable_shared_from_this<connection> {
     for (const auto& field : message) request_->headers.emplace_back(field.name_string(), field.value());
     request_->body = std::move(message.body());
     ending_ = parser_->keep_alive() ? ending::keep_alive : ending::close;
-    gzip_ = may_gzip_ && request_->header_item("Accept-Encoding", "gzip");
+    gzip_ = settings_.gzip && request_->header_item("Accept-Encoding", "gzip");
     receive_(std::exchange(request_, nullptr),
              [self = shared_from_this()](response reply, const fault& damage) {
                asio::post(self->socket_.get_executor(), [self, reply = std::move(reply), damage]() mutable {
@@ -165,9 +184,12 @@ class connection : public std::enable_shared_from_this<connection> {
   tcp_socket socket_;
   std::optional<asio::ssl::stream<tcp_socket&>> tls_;
   const handler& receive_;
-  bool may_gzip_;
+  const options& settings_;
+  timer idle_timer_;
+  /// Set while no request has begun.
+  std::optional<clock::time_point> idle_since_;
 
-  std::array<char, 16384> buffer_{};
+  std::array<char, 65536> buffer_{};
   std::string input_;
   std::optional<beast_http::request_parser<beast_http::string_body>> parser_;
   std::shared_ptr<request> request_;
@@ -192,7 +214,7 @@ struct listener::state {
       ++accepted;
       error = socket.set_option(tcp::no_delay(true), error);
       const strand own = socket.get_executor();
-      asio::post(own, [this, made = std::make_shared<connection>(std::move(socket), receive, settings.gzip)] {
+      asio::post(own, [this, made = std::make_shared<connection>(std::move(socket), receive, settings)] {
         made->start(tls ? &*tls : nullptr);
       });
       accept();
@@ -200,8 +222,9 @@ struct listener::state {
   }
 
   void after(std::chrono::microseconds delay, std::function<void()> task) {
-    const auto clock = std::make_shared<timer>(context, delay);
-    clock->async_wait([clock, task = std::move(task)](error_code error) {
+    if (delay.count() == 0) return asio::post(context, std::move(task));
+    const auto alarm = std::make_shared<timer>(context, delay);
+    alarm->async_wait([alarm, task = std::move(task)](error_code error) {
       if (!error) task();
     });
   }

@@ -29,7 +29,8 @@ const char* reason(unsigned status) {
                                                           {404, "Not Found"},
                                                           {411, "Length Required"},
                                                           {413, "Payload Too Large"},
-                                                          {501, "Not Implemented"}};
+                                                          {501, "Not Implemented"},
+                                                          {502, "Bad Gateway"}};
   const auto* found = std::ranges::find(reasons, status, &std::pair<unsigned, const char*>::first);
   return found != std::end(reasons) ? found->second : "Internal Server Error";
 }
@@ -93,6 +94,16 @@ response text_response(unsigned status, std::string content) {
     return false;
   };
   return result;
+}
+
+response bytes_response(std::shared_ptr<const std::string> content, const char* type) {
+  constexpr std::size_t piece_bytes = std::size_t{256} * 1024;
+  return {200,
+          {{"Content-Type", type}},
+          [content = std::move(content), sent = std::size_t{0}](std::string& out) mutable {
+            out.append(*content, std::exchange(sent, sent + piece_bytes), piece_bytes);
+            return sent < content->size();
+          }};
 }
 
 wire_message encode(response source, bool gzip, bool keep_alive) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,7 +13,7 @@ namespace tm1flow::emulator::http {
 
 using header_list = std::vector<std::pair<std::string, std::string>>;
 
-struct request {
+struct request : std::enable_shared_from_this<request> {
   std::string method;
   std::string target;
   /// The request line and the headers, as they arrived.
@@ -36,6 +38,9 @@ struct response {
 };
 
 response text_response(unsigned status, std::string content);
+
+/// A large body goes out in pieces, and is not copied whole.
+response bytes_response(std::shared_ptr<const std::string> content, const char* type);
 
 /// A response in the form in which it travels.
 struct wire_message {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "emulator/common/refusal.hpp"
+#include "emulator/common/token.hpp"
 #include "emulator/mdx/non_empty.hpp"
 #include "emulator/mdx/sets.hpp"
 
@@ -26,8 +27,8 @@ void limit_cardinality(const axis& checked) {
 
 class cellset_builder {
  public:
-  cellset_builder(cellset& result, const options& settings)
-      : result_(result), objects_(*result.objects), names_(objects_, settings, result.cube) {}
+  cellset_builder(cellset& result, const asker& who)
+      : result_(result), objects_(*result.objects), names_(objects_, who, result.cube) {}
 
   void add_calculation(const select_statement::calculated_member& definition) {
     const model::hierarchy& owner = names_.owner(definition.name);
@@ -58,11 +59,18 @@ class cellset_builder {
     }
   }
 
-  /// The members of `WHERE`, and the default member of each dimension that is still missing.
-  void add_slicer(const std::optional<expression>& where) {
-    const tuple_list named = where ? flatten(evaluate_set(*where, names_)) : tuple_list();
+  /// Before the axes, whose filters read cells at its members.
+  tuple_list evaluate_where(const std::optional<expression>& where) {
+    tuple_list named = where ? flatten(evaluate_set(*where, names_)) : tuple_list();
     if (named.size() > 1) throw not_implemented("A set of several tuples in WHERE");
-    for (const model::hierarchy* column : named.columns) position_of(*column);
+    for (const model::hierarchy* column : named.columns) position_in(*result_.cube, *column, objects_);
+    for (std::size_t c = 0; c < named.members.size(); ++c)
+      names_.current.emplace_back(named.columns[c], named.members[c]);
+    return named;
+  }
+
+  /// The members of `WHERE`, and the default member of each dimension that is still missing.
+  void add_slicer(const tuple_list& named) {
     tuple_set slicer;
     for (const model::dimension* dimension : objects_.shown_dimensions(*result_.cube)) {
       const std::size_t before = slicer.size();
@@ -98,15 +106,6 @@ class cellset_builder {
     }
   }
 
-  /// Nothing for `Sandboxes`. Refuses any other dimension that the cube lacks.
-  std::optional<std::size_t> position_of(const model::hierarchy& h) const {
-    const auto position = result_.cube->position_of(h.dimension_name());
-    if (!position && objects_.find_dimension(h.dimension_name()) != objects_.sandbox_dimension()) {
-      throw not_in_cube(h, *result_.cube);
-    }
-    return position;
-  }
-
   axis& add(tuple_set set) {
     axis& added = result_.axes.emplace_back(result_.objects, result_.axes.size(), std::move(set));
     for (axis::column& column : added.columns) {
@@ -115,7 +114,7 @@ class cellset_builder {
         throw bad_request("Hierarchy " + in_quotes(h.name()) + " is used more than once.", mdx_error);
       }
       used_.push_back(&h);
-      column.position = position_of(h);
+      column.position = position_in(*result_.cube, h, objects_);
     }
     return added;
   }
@@ -148,27 +147,41 @@ axis::axis(std::shared_ptr<const model::catalog> snapshot, std::uint64_t number,
   std::ranges::reverse(columns);
 }
 
-std::shared_ptr<const cellset> execute(std::string_view query, std::string id,
-                                       const std::shared_ptr<const model::catalog>& objects,
-                                       const options& settings) {
-  const select_statement statement = parse_select(query);
-  auto result = std::make_shared<cellset>();
-  result->id = std::move(id);
-  result->objects = objects;
-  result->cube = objects->find_cube(statement.cube);
-  if (result->cube == nullptr) throw bad_request(in_quotes(statement.cube) + " : cube not found", mdx_error);
-  const model::cube_reader reader(*objects, *result->cube);
+std::optional<std::size_t> position_in(const model::cube& cube, const model::hierarchy& of,
+                                       const model::catalog& objects) {
+  const auto position = cube.position_of(of.dimension_name());
+  if (!position && objects.find_dimension(of.dimension_name()) != objects.sandbox_dimension())
+    throw not_in_cube(of, cube);
+  return position;
+}
 
-  cellset_builder builder(*result, settings);
+const model::cube& cube_of(const select_statement& statement, const model::catalog& objects) {
+  if (const model::cube* found = objects.find_cube(statement.cube)) return *found;
+  throw bad_request(in_quotes(statement.cube) + " : cube not found", mdx_error);
+}
+
+std::shared_ptr<const cellset> execute(const select_statement& statement,
+                                       const std::shared_ptr<const model::catalog>& objects,
+                                       const asker& who) {
+  const options& settings = objects->settings();
+  auto result = std::make_shared<cellset>();
+  result->id = new_token();
+  result->objects = objects;
+  result->cube = &cube_of(statement, *objects);
+  model::cube_reader reader(*objects, *result->cube);
+
+  cellset_builder builder(*result, who);
+
   for (const auto& definition : statement.members) builder.add_calculation(definition);
+  const tuple_list where = builder.evaluate_where(statement.slicer);
   std::vector<std::size_t> suppressed;
   for (const auto& source : statement.axes) {
     builder.add_axis(source);
     if (source.non_empty) suppressed.push_back(source.number);
   }
-  widen_blank_axes(result->axes);
-  builder.add_slicer(statement.slicer);
-  if (!suppressed.empty()) remove_empty_tuples(*result, suppressed, reader, settings);
+  if (settings.version == product_version::v11) widen_blank_axes(result->axes);
+  builder.add_slicer(where);
+  if (!suppressed.empty()) remove_empty_tuples(*result, suppressed, reader);
 
   result->cell_count = 1;
   for (const axis& a : result->axes) {
@@ -181,12 +194,12 @@ std::shared_ptr<const cellset> execute(std::string_view query, std::string id,
   return result;
 }
 
-std::shared_ptr<const axis> execute_set(std::string_view set_expression, std::uint64_t ordinal,
+std::shared_ptr<const axis> execute_set(const expression& set, std::uint64_t ordinal,
                                         const std::shared_ptr<const model::catalog>& objects,
-                                        const options& settings) {
-  name_resolver names(*objects, settings, nullptr);
-  auto result =
-      std::make_shared<axis>(objects, ordinal, evaluate_set(parse_expression(set_expression), names));
+                                        const asker& who) {
+  name_resolver names(*objects, who, nullptr);
+  auto result = std::make_shared<axis>(objects, ordinal, evaluate_set(set, names));
+
   limit_cardinality(*result);
   return result;
 }

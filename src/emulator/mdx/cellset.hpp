@@ -1,15 +1,17 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <tm1flow/emulator.hpp>
 
-#include "emulator/mdx/tuple_set.hpp"
+#include "emulator/mdx/names.hpp"
 #include "emulator/model/catalog.hpp"
 #include "emulator/model/cube_reader.hpp"
 
@@ -75,12 +77,19 @@ struct cellset {
   std::uint64_t cell_count = 0;
 };
 
-std::shared_ptr<const cellset> execute(std::string_view query, std::string id,
-                                       const std::shared_ptr<const model::catalog>& objects,
-                                       const options& settings);
+/// Nothing for `Sandboxes`. Refuses any other dimension that the cube lacks.
+std::optional<std::size_t> position_in(const model::cube& cube, const model::hierarchy& of,
+                                       const model::catalog& objects);
 
-std::shared_ptr<const axis> execute_set(std::string_view set_expression, std::uint64_t ordinal,
+/// The cube that a statement reads.
+const model::cube& cube_of(const select_statement& statement, const model::catalog& objects);
+
+std::shared_ptr<const cellset> execute(const select_statement& statement,
+                                       const std::shared_ptr<const model::catalog>& objects,
+                                       const asker& who);
+
+std::shared_ptr<const axis> execute_set(const expression& set, std::uint64_t ordinal,
                                         const std::shared_ptr<const model::catalog>& objects,
-                                        const options& settings);
+                                        const asker& who);
 
 }  // namespace tm1flow::emulator::mdx

@@ -10,28 +10,14 @@ refusal unknown(const std::string& name, const std::string& what) {
   return bad_request(in_quotes(name) + " : " + what + " not found", mdx_error);
 }
 
-std::unordered_map<std::string, member> index_aliases(const model::catalog& objects,
-                                                      const model::hierarchy& in) {
-  std::unordered_map<std::string, member> index;
-  const model::attribute_reader values(objects, in.dimension_name());
-  for (std::size_t a = 0; a < values.attributes().size(); ++a) {
-    if (values.attributes()[a].type != model::attribute_type::alias) continue;
-    for (const model::element& e : in.elements()) {
-      if (const std::string* alias = values.read(e, a).text) {
-        index.emplace(text::fold(*alias), member{&e, alias});
-      }
-    }
-  }
-  return index;
-}
-
 }  // namespace
 
 const model::hierarchy& name_resolver::hierarchy(std::span<const std::string> parts) const {
   if (parts.empty() || parts.size() > 2) throw bad_request("Expected the name of a hierarchy.", mdx_error);
   const model::dimension* dimension = objects_.find_dimension(parts.front());
   if (dimension == nullptr) throw unknown(parts.front(), "dimension");
-  const model::hierarchy* found = dimension->find(parts.back());
+  const model::hierarchy* found =
+      parts.size() == 1 ? &dimension->default_hierarchy() : dimension->find(parts.back());
   if (found == nullptr) throw unknown(parts.back(), "hierarchy");
   return *found;
 }
@@ -61,7 +47,7 @@ tuple_list name_resolver::members(const expression& name) {
       return single(*h, *found);
     }
   }
-  if (settings_.unknown_members == unknown_member::refused) throw unknown(last, "member");
+  if (asker_.unknown_members == unknown_member::refused) throw unknown(last, "member");
   return {{&in}};
 }
 
@@ -107,12 +93,31 @@ std::optional<member> name_resolver::find_by_ancestry(const model::hierarchy& in
 }
 
 std::optional<member> name_resolver::find_element(const model::hierarchy& in, std::string_view name) {
-  if (const model::element* element = in.find(name)) return member_of(*element);
-  const auto [index, is_new] = aliases_.try_emplace(&in);
-  if (is_new) index->second = index_aliases(objects_, in);
-  const auto alias = index->second.find(text::fold(name));
-  if (alias == index->second.end()) return std::nullopt;
-  return settings_.alias_as_member_name ? alias->second : member_of(*alias->second.element);
+  const auto found = elements_.try_emplace(&in, objects_, in).first->second.find(name);
+  if (found.element == nullptr) return std::nullopt;
+  return objects_.settings().alias_as_member_name ? member{found.element, found.name}
+                                                  : member_of(*found.element);
+}
+
+const model::subset* name_resolver::find_subset(const model::hierarchy& in, std::string_view name,
+                                                bool public_only) const {
+  const auto& subsets = objects_.dimension_at(in.dimension_name()).subsets;
+  const auto* own = public_only ? nullptr : subsets.find(name, model::subset_scope(in.name(), asker_.user));
+  return own != nullptr ? own : subsets.find(name, model::subset_scope(in.name(), ""));
+}
+
+const model::subset* name_resolver::subset_for(const expression& name) {
+  const model::dimension* dimension = objects_.find_dimension(name.parts.front());
+  if (name.parts.size() < 2 || dimension == nullptr || dimension->subsets.size() == 0) return nullptr;
+  const model::hierarchy& in = owner(name);
+  return find(in, name.parts.back()) ? nullptr : find_subset(in, name.parts.back(), false);
+}
+
+member name_resolver::current_member(const model::hierarchy& of) const {
+  for (std::size_t i = current.size(); i-- > 0;) {
+    if (current[i].first == &of) return current[i].second;
+  }
+  return member_of(of.default_element());
 }
 
 }  // namespace tm1flow::emulator::mdx

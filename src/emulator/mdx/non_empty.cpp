@@ -235,18 +235,13 @@ bool match_all(std::vector<axis_index>& axes, std::span<const std::uint32_t> pos
   return true;
 }
 
-void mark_filled(std::vector<axis_index>& axes, const model::cube& cube, const model::cube_reader& reader,
+void mark_filled(std::vector<axis_index>& axes, const model::cube& cube, model::cube_reader& reader,
                  const options& settings) {
   const reach slots = index_factors(axes, cube.dimensions.size(),
                                     settings.suppress_consolidated_text && !cube.holds_attributes);
   const std::vector<std::span<const slot>> within(slots.begin(), slots.end());
-  std::vector<slot> at(slots.size());
-  cube.cells.visit(within, [&](std::span<const std::uint32_t> positions, const model::stored& content) {
+  reader.visit_filled(within, [&](std::span<const std::uint32_t> positions, const model::stored& content) {
     const bool is_number = content.text == nullptr;
-    if (is_number && reader.has_rules()) {
-      for (std::size_t d = 0; d < at.size(); ++d) at[d] = slots[d][positions[d]];
-      if (reader.is_rule_cell(at)) return;
-    }
     if (!match_all(axes, positions, is_number && !cube.holds_attributes)) return;
     for (axis_index& a : axes) {
       if (a.filled) a.mark();
@@ -256,8 +251,7 @@ void mark_filled(std::vector<axis_index>& axes, const model::cube& cube, const m
 
 }  // namespace
 
-void remove_empty_tuples(cellset& result, std::span<const std::size_t> axes, const model::cube_reader& reader,
-                         const options& settings) {
+void remove_empty_tuples(cellset& result, std::span<const std::size_t> axes, model::cube_reader& reader) {
   std::vector<axis_index> indexes(result.axes.size());
   for (std::size_t a = 0; a < indexes.size(); ++a) {
     for (std::size_t f = 0; f < result.axes[a].factors.size(); ++f) {
@@ -272,7 +266,7 @@ void remove_empty_tuples(cellset& result, std::span<const std::size_t> axes, con
     if (std::ranges::none_of(indexes, calculates)) indexes[a].filled.emplace(result.axes[a].product_size);
   }
   if (std::ranges::count(result.axes, 0U, &axis::product_size) == 0) {
-    mark_filled(indexes, *result.cube, reader, settings);
+    mark_filled(indexes, *result.cube, reader, result.objects->settings());
   }
   for (const std::size_t a : axes) {
     if (!indexes[a].filled) continue;

@@ -15,14 +15,18 @@ constexpr dialect mdx_dialect{.line_comments = {"--", "//"}, .block_comments = t
 constexpr std::array axis_names{"columns", "rows", "pages", "sections", "chapters"};
 constexpr std::array reserved_words{"select", "from", "where", "on", "with", "as"};
 // After an unbracketed name only these are methods; any other word continues the name.
-constexpr std::array method_names{"members", "allmembers", "children", "defaultmember", "parent"};
+constexpr std::array method_names{"allmembers", "children", "currentmember", "defaultmember",
+                                  "leaves",     "members",  "parent"};
 
 struct infix {
-  char symbol;
-  const char* function;
+  std::string_view symbol;
   int precedence;
 };
-constexpr infix operators[] = {{'+', "Union", 0}, {'-', "Except", 0}, {'*', "CrossJoin", 1}, {':', ":", 2}};
+
+constexpr int negation_precedence = 2;
+// A symbol comes before any that it starts with.
+constexpr infix operators[] = {{"or", 0}, {"and", 1}, {"<>", 3}, {"<=", 3}, {">=", 3}, {"<", 3}, {">", 3},
+                               {"=", 3},  {"+", 4},   {"-", 4},  {"*", 5},  {"/", 5},  {":", 6}};
 
 template <std::size_t Size>
 bool is_one_of(std::string_view word, const std::array<const char*, Size>& words) {
@@ -125,14 +129,25 @@ class parser {
 
   expression value(std::size_t depth, int lowest_precedence = 0) {
     scanner::limit_depth(depth);
-    expression left = operand(depth);
-    for (;;) {
-      const auto* next = std::ranges::find(operators, in_.peek(), &infix::symbol);
-      if (next == std::end(operators) || next->precedence < lowest_precedence) return left;
-      in_.expect(next->symbol);
-      left = call(next->function, std::move(left));
+    expression left =
+        in_.accept_word("not") ? call("not", value(depth + 1, negation_precedence)) : operand(depth);
+    while (const infix* next = accept_operator(lowest_precedence)) {
+      left = call(next->symbol, std::move(left));
       adopt(left, value(depth + 1, next->precedence + 1));
     }
+    return left;
+  }
+
+  const infix* accept_operator(int lowest_precedence) {
+    const char next = in_.peek();
+    // Sets of thousands of tuples come this way.
+    if (next == ',' || next == ')') return nullptr;
+    for (const infix& candidate : operators) {
+      if (candidate.precedence < lowest_precedence) continue;
+      const bool is_word = candidate.precedence < negation_precedence;
+      if (is_word ? in_.accept_word(candidate.symbol) : in_.accept(candidate.symbol)) return &candidate;
+    }
+    return nullptr;
   }
 
   expression operand(std::size_t depth) {

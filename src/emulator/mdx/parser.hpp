@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "emulator/model/definitions.hpp"
 
 namespace tm1flow::emulator::mdx {
 
@@ -18,12 +21,14 @@ struct expression {
     tuple,           ///< `(arguments)`
     call,            ///< `text(arguments)`. Methods and operators are calls too.
     cube_reference,  ///< `[text].(arguments)`
+    subset,          ///< In `subset`. Only native views have these.
   };
   kind what;
   std::string text = {};
   std::vector<std::string> parts = {};
   std::vector<expression> arguments = {};
   double number = 0;
+  const model::subset* subset = nullptr;
   /// How many levels lie below this one.
   std::size_t height = 0;
 };
@@ -46,6 +51,11 @@ struct select_statement {
   std::string cube;
   std::optional<expression> slicer;
 };
+
+/// `[a].[b].[c]`.
+inline expression name_expression(std::vector<std::string> parts) {
+  return {.what = expression::kind::name, .parts = std::move(parts)};
+}
 
 select_statement parse_select(std::string_view source);
 expression parse_expression(std::string_view source);

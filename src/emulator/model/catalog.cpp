@@ -11,38 +11,13 @@ namespace {
 
 constexpr const char* sandboxes_name = "Sandboxes";
 constexpr const char* cube_list_name = "}Cubes";
+constexpr const char* cube_properties_name = "}CubeProperties";
 constexpr std::size_t max_cube_dimensions = 256;
-
-template <class Object>
-const Object* find_in(const std::vector<listed<Object>>& list, std::string_view name) {
-  const auto found = std::ranges::find(list, text::fold(name), &listed<Object>::key);
-  return found == list.end() ? nullptr : found->object.get();
-}
-
-const std::string& name_of(const dimension& object) {
-  return object.name();
-}
-
-const std::string& name_of(const cube& object) {
-  return object.name;
-}
-
-template <class Object>
-void put(std::vector<listed<Object>>& list, Object object) {
-  std::string key = text::fold(name_of(object));
-  const auto found = std::ranges::find(list, key, &listed<Object>::key);
-  listed<Object>& entry = found == list.end() ? list.emplace_back() : *found;
-  entry = {std::move(key), std::make_shared<Object>(std::move(object))};
-}
-
-template <class Object>
-void erase_from(std::vector<listed<Object>>& list, std::string_view name) {
-  std::erase_if(list, [key = text::fold(name)](const listed<Object>& entry) { return entry.key == key; });
-}
 
 void refuse_maintained(const catalog& objects, std::string_view name) {
   const std::string key = text::fold(name);
   if (key.starts_with(text::fold(attribute_cube_name(""))) || key == text::fold(cube_list_name) ||
+      key == text::fold(cube_properties_name) ||
       (objects.sandbox_dimension() != nullptr && key == text::fold(sandboxes_name))) {
     throw bad_request(in_quotes(name) + " is maintained by the server.");
   }
@@ -54,6 +29,12 @@ std::string attribute_cube_name(std::string_view dimension_name) {
   return "}ElementAttributes_" + std::string(dimension_name);
 }
 
+std::optional<std::string> attributes_owner(std::string_view dimension_name) {
+  static const std::string prefix = attribute_cube_name("");
+  if (!dimension_name.starts_with(prefix)) return std::nullopt;
+  return std::string(dimension_name.substr(prefix.size()));
+}
+
 std::optional<std::size_t> cube::position_of(std::string_view dimension_name) const {
   for (std::size_t d = 0; d < dimensions.size(); ++d) {
     if (text::same_name(dimensions[d], dimension_name)) return d;
@@ -61,17 +42,32 @@ std::optional<std::size_t> cube::position_of(std::string_view dimension_name) co
   return std::nullopt;
 }
 
-catalog::catalog(bool with_sandbox_dimension) : with_sandbox_dimension_(with_sandbox_dimension) {
+catalog::catalog(const options& settings) : settings_(&settings) {
   refresh_cube_list();
-  if (with_sandbox_dimension) put_control_dimension({sandboxes_name, {{"Base"}}});
+  if (settings.sandbox_dimension) put_control_dimension({sandboxes_name, {{"Base"}}});
+  if (settings.version != product_version::v11) return;
+  put_control_dimension({cube_properties_name, {{"LOGGING", element_type::string}}});
+  create_cube({cube_properties_name, {cube_list_name, cube_properties_name}});
 }
 
-const dimension* catalog::find_dimension(std::string_view name) const {
-  return find_in(dimensions_, name);
+void catalog::put(dimension object) {
+  const std::string name = object.name();
+  dimensions_.put(name, std::move(object));
 }
 
-const cube* catalog::find_cube(std::string_view name) const {
-  return find_in(cubes_, name);
+void catalog::put(cube object) {
+  const std::string name = object.name;
+  cubes_.put(name, std::move(object));
+}
+
+const process& catalog::process_at(std::string_view name) const {
+  if (const process* found = processes.find(name)) return *found;
+  throw not_found(name, "Process");
+}
+
+const sandbox& catalog::sandbox_at(const sandbox_name& which) const {
+  if (const sandbox* found = sandboxes.find(which.name, which.owner)) return *found;
+  throw not_found(which.name, "Sandbox");
 }
 
 const dimension& catalog::dimension_at(std::string_view name) const {
@@ -85,12 +81,12 @@ const cube& catalog::cube_at(std::string_view name) const {
 }
 
 const dimension* catalog::sandbox_dimension() const {
-  return with_sandbox_dimension_ ? find_dimension(sandboxes_name) : nullptr;
+  return settings_->sandbox_dimension ? find_dimension(sandboxes_name) : nullptr;
 }
 
 std::vector<const dimension*> catalog::shown_dimensions(const cube& of) const {
   std::vector<const dimension*> shown;
-  if (with_sandbox_dimension_) shown.push_back(sandbox_dimension());
+  if (settings_->sandbox_dimension) shown.push_back(sandbox_dimension());
   for (const std::string& name : of.dimensions) shown.push_back(&dimension_at(name));
   return shown;
 }
@@ -99,7 +95,7 @@ void catalog::add_dimension(dimension added) {
   if (find_dimension(added.name()) != nullptr) throw already_exists(added.name(), "Dimension");
   refuse_maintained(*this, added.name());
   refresh_attribute_cube(added);
-  put(dimensions_, std::move(added));
+  put(std::move(added));
 }
 
 void catalog::add_dimension(outline source) {
@@ -113,17 +109,24 @@ void catalog::change_dimension(std::string_view name, const std::function<void(d
   dimension changed = dimension_at(name);
   change(changed);
   refresh_attribute_cube(changed);
-  put(dimensions_, std::move(changed));
+  put(std::move(changed));
+}
+
+void catalog::change_subsets(std::string_view dimension_name,
+                             const std::function<void(registry<subset>&)>& change) {
+  dimension changed = dimension_at(dimension_name);
+  change(changed.subsets);
+  put(std::move(changed));
 }
 
 void catalog::remove_dimension(std::string_view name) {
   change_dimension(name, [](dimension& d) { d.attributes.clear(); });
-  for (const listed<cube>& user : cubes_) {
-    if (user.object->position_of(name)) {
-      throw bad_request("Dimension " + in_quotes(name) + " is used by cube " + in_quotes(user.object->name));
+  for (const cube* user : cubes_.list()) {
+    if (user->position_of(name)) {
+      throw bad_request("Dimension " + in_quotes(name) + " is used by cube " + in_quotes(user->name));
     }
   }
-  erase_from(dimensions_, name);
+  dimensions_.erase(name);
 }
 
 void catalog::add_cube(const std::string& name, const std::vector<std::string>& dimension_names) {
@@ -141,14 +144,27 @@ void catalog::add_cube(const std::string& name, const std::vector<std::string>& 
     }
     added.dimensions.push_back(used.name());
   }
-  put(cubes_, std::move(added));
+  create_cube(std::move(added));
+}
+
+void catalog::create_cube(cube added) {
+  const std::string name = added.name;
+  added.id = ++last_cube_id_;
+  put(std::move(added));
   refresh_cube_list();
+  if (find_cube(cube_properties_name) == nullptr) return;
+  const std::string yes = "YES";
+  cell_changes logging(2);
+  logging.add(std::array{dimension_at(cube_list_name).default_hierarchy().at(name).slot,
+                         dimension_at(cube_properties_name).default_hierarchy().default_element().slot},
+              {0, &yes});
+  change_cube(cube_properties_name, [&](cube& properties) { properties.cells.apply(logging); });
 }
 
 void catalog::change_cube(std::string_view name, const std::function<void(cube&)>& change) {
   cube changed = cube_at(name);
   change(changed);
-  put(cubes_, std::move(changed));
+  put(std::move(changed));
 }
 
 void catalog::set_rules(std::string_view cube_name, const std::string& source) {
@@ -161,8 +177,35 @@ void catalog::set_rules(std::string_view cube_name, const std::string& source) {
 
 void catalog::remove_cube(std::string_view name) {
   refuse_maintained(*this, name);
-  erase_from(cubes_, cube_at(name).name);
+  cubes_.erase(cube_at(name).name);
   refresh_cube_list();
+}
+
+void catalog::change_sandbox(const sandbox_name& which, const std::function<void(sandbox&)>& change) {
+  sandbox changed = sandbox_at(which);
+  change(changed);
+  sandboxes.put(which.name, std::move(changed), which.owner);
+}
+
+bool catalog::still_exists(const cube_change& change) const {
+  const cube* found = find_cube(change.cube);
+  return found != nullptr && found->id == change.cube_id;
+}
+
+void catalog::apply(const cube_change& change, const sandbox_name& in) {
+  if (!still_exists(change)) throw not_found(change.cube, "Cube");
+  if (!in.is_base()) return change_sandbox(in, [&](sandbox& s) { s.changes.push_back(change); });
+  change_cube(change.cube, [&](cube& target) {
+    if (change.clears) target.cells = {};
+    target.cells.apply(*change.cells);
+  });
+}
+
+void catalog::overlay(const sandbox_name& which) {
+  if (which.is_base()) return;
+  for (const cube_change& change : sandbox_at(which).changes) {
+    if (still_exists(change)) apply(change, {});
+  }
 }
 
 void catalog::refresh_attribute_cube(const dimension& owner) {
@@ -170,9 +213,9 @@ void catalog::refresh_attribute_cube(const dimension& owner) {
   const bool exists = find_cube(name) != nullptr;
   if (owner.attributes.empty()) {
     if (!exists) return;
-    erase_from(cubes_, name);
-    const auto uses_it = [&](const listed<cube>& c) { return c.object->position_of(name).has_value(); };
-    if (std::ranges::none_of(cubes_, uses_it)) erase_from(dimensions_, name);
+    cubes_.erase(name);
+    const auto uses_it = [&](const cube* c) { return c->position_of(name).has_value(); };
+    if (std::ranges::none_of(cubes_.list(), uses_it)) dimensions_.erase(name);
   } else {
     outline columns{name};
     for (const attribute& a : owner.attributes) {
@@ -180,14 +223,14 @@ void catalog::refresh_attribute_cube(const dimension& owner) {
       columns.elements.push_back({a.name, numeric ? element_type::numeric : element_type::string});
     }
     put_control_dimension(std::move(columns));
-    if (!exists) put(cubes_, cube{name, {owner.name(), name}, true});
+    if (!exists) create_cube({.name = name, .dimensions = {owner.name(), name}, .holds_attributes = true});
   }
   refresh_cube_list();
 }
 
 void catalog::refresh_cube_list() {
   outline list{cube_list_name};
-  for (const listed<cube>& c : cubes_) list.elements.push_back({c.object->name, element_type::string});
+  for (const cube* c : cubes_.list()) list.elements.push_back({c->name, element_type::string});
   put_control_dimension(std::move(list));
 }
 
@@ -195,7 +238,7 @@ void catalog::put_control_dimension(outline source) {
   const dimension* previous = find_dimension(source.name);
   dimension changed = previous != nullptr ? *previous : dimension(source.name);
   changed.put(std::move(source));
-  put(dimensions_, std::move(changed));
+  put(std::move(changed));
 }
 
 attribute_reader::attribute_reader(const catalog& objects, std::string_view dimension_name)
@@ -212,8 +255,20 @@ stored attribute_reader::read(const element& of, std::size_t index) const {
   return {0, cube_->cells.text(at)};
 }
 
-database::database(bool with_sandbox_dimension)
-    : current_(std::make_shared<catalog>(with_sandbox_dimension)) {}
+std::optional<std::size_t> attribute_reader::index_of(std::string_view attribute_name) const {
+  for (std::size_t a = 0; a < attributes_->size(); ++a) {
+    if (text::same_name((*attributes_)[a].name, attribute_name)) return a;
+  }
+  return std::nullopt;
+}
+
+stored attribute_reader::shown(const element& of, std::size_t index) const {
+  const stored content = read(of, index);
+  return content.empty() && (*attributes_)[index].type == attribute_type::alias ? stored{0, &of.name}
+                                                                                : content;
+}
+
+database::database(const options& settings) : current_(std::make_shared<catalog>(settings)) {}
 
 std::shared_ptr<const catalog> database::snapshot() const {
   const std::lock_guard lock(current_mutex_);

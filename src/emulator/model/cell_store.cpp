@@ -10,13 +10,13 @@ namespace {
 
 constexpr std::uint64_t max_dense_cells = std::uint64_t{1} << 36U;
 
-/// Makes `shared` safe to change, by copying it if a snapshot holds it too.
-template <class Part>
-Part& own(std::shared_ptr<Part>& shared) {
+/// Makes a page safe to change, by copying it if a snapshot holds it too.
+template <class Page>
+Page& own(std::shared_ptr<Page>& shared) {
   if (!shared) {
-    shared = std::make_shared<Part>();
+    shared = std::make_shared<Page>();
   } else if (shared.use_count() > 1) {
-    shared = std::make_shared<Part>(*shared);
+    shared = std::make_shared<Page>(*shared);
   }
   return *shared;
 }
@@ -40,30 +40,52 @@ void intersect(std::span<const slot> a, std::span<const slot> b, Match match) {
 struct cell_store::node {
   /// A subtree or, at the last dimension, a cell.
   struct entry {
-    std::shared_ptr<node> below;
+    std::shared_ptr<const node> below;
     double number = 0;
-    std::shared_ptr<const std::string> text;
+    std::shared_ptr<const std::string> text = {};
   };
+
   std::vector<slot> keys;
   std::vector<entry> entries;
 
-  void set(address at, const stored& content) {
-    const auto index = std::ranges::lower_bound(keys, at.front()) - keys.begin();
-    if (index == std::ssize(keys) || *(keys.begin() + index) != at.front()) {
-      keys.insert(keys.begin() + index, at.front());
-      entries.emplace(entries.begin() + index);
+  /// What becomes of `old` under the changes with these indexes, which it reorders. Null if nothing is left.
+  static std::shared_ptr<const node> merged(const node* old, const cell_changes& changes,
+                                            std::span<std::uint32_t> indexes, std::size_t depth) {
+    const auto key_of = [&](std::uint32_t index) { return changes.at(index)[depth]; };
+    if (!std::ranges::is_sorted(indexes, {}, key_of)) std::ranges::stable_sort(indexes, {}, key_of);
+
+    static const node nothing;
+    const node& before = old != nullptr ? *old : nothing;
+    node result;
+    std::size_t next_old = 0;
+    const auto keep_until = [&](std::uint64_t limit) {
+      for (; next_old < before.keys.size() && before.keys[next_old] < limit; ++next_old) {
+        result.add(before.keys[next_old], before.entries[next_old]);
+      }
+    };
+    while (!indexes.empty()) {
+      const slot key = key_of(indexes.front());
+      const std::span same(indexes.begin(), std::ranges::upper_bound(indexes, key, {}, key_of));
+      indexes = indexes.subspan(same.size());
+      keep_until(key);
+      const bool replaces = next_old < before.keys.size() && before.keys[next_old] == key;
+      const node* below = replaces ? before.entries[next_old++].below.get() : nullptr;
+      if (depth + 1 < changes.rank()) {
+        result.add(key, {merged(below, changes, same, depth + 1)});
+      } else {
+        auto text = changes.text(same.back());
+        result.add(key,
+                   {nullptr, changes.number(same.back()), text && text->empty() ? nullptr : std::move(text)});
+      }
     }
-    entry& target = *(entries.begin() + index);
-    if (at.size() > 1) {
-      own(target.below).set(at.subspan(1), content);
-    } else {
-      target.number = content.number;
-      target.text = content.text != nullptr ? std::make_shared<std::string>(*content.text) : nullptr;
-    }
-    if (target.below ? target.below->keys.empty() : content.empty()) {
-      keys.erase(keys.begin() + index);
-      entries.erase(entries.begin() + index);
-    }
+    keep_until(std::numeric_limits<std::uint64_t>::max());
+    return result.keys.empty() ? nullptr : std::make_shared<const node>(std::move(result));
+  }
+
+  void add(slot key, entry content) {
+    if (!content.below && !content.text && content.number == 0) return;
+    keys.push_back(key);
+    entries.push_back(std::move(content));
   }
 };
 
@@ -117,16 +139,17 @@ stored cell_store::sparse_cell(address at) const {
   return {};
 }
 
-void cell_store::set(address at, const stored& content) {
-  const bool is_text = content.text != nullptr;
-  if (const auto offset = is_text ? std::nullopt : dense_offset(at)) {
-    if (content.number != dense_number(*offset)) {
-      own(pages_[*offset / page_size])[*offset % page_size] = content.number;
+void cell_store::apply(const cell_changes& changes, std::size_t first) {
+  std::vector<std::uint32_t> sparse;
+  for (std::size_t i = first; i < changes.size(); ++i) {
+    const auto offset = changes.text(i) ? std::nullopt : dense_offset(changes.at(i));
+    if (!offset) {
+      sparse.push_back(static_cast<std::uint32_t>(i));
+    } else if (changes.number(i) != dense_number(*offset)) {
+      own(pages_[*offset / page_size])[*offset % page_size] = changes.number(i);
     }
-    return;
   }
-  const stored kept = is_text && content.text->empty() ? stored{} : content;
-  if (!kept.empty() || !sparse_cell(at).empty()) own(root_).set(at, kept);
+  if (!sparse.empty()) root_ = node::merged(root_.get(), changes, sparse, 0);
 }
 
 void cell_store::visit(area within, const visitor& receive) const {
@@ -148,7 +171,9 @@ cell_store cell_store::densified(const std::vector<slot>& extents) const {
   cell_store result;
   result.extents_ = extents;
   result.pages_.resize(size / page_size + 1);
-  visit(everything, [&](address at, const stored& content) { result.set(at, content); });
+  cell_changes filled(extents.size());
+  visit(everything, [&](address at, const stored& content) { filled.add(at, content); });
+  result.apply(filled);
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -9,22 +10,15 @@
 #include <string>
 #include <vector>
 
-#include "emulator/model/dimension.hpp"
+#include "emulator/model/cell_changes.hpp"
 
 namespace tm1flow::emulator::model {
 
-/// One slot per dimension of a cube.
-using address = std::span<const slot>;
 /// For each dimension of a cube, slots in ascending order.
 using area = std::span<const std::span<const slot>>;
 
-/// The content of a cell. As in TM1, zero and the empty string are not stored.
-struct stored {
-  double number = 0;
-  const std::string* text = nullptr;
-
-  bool empty() const { return number == 0 && text == nullptr; }
-};
+/// What an empty string cell holds.
+inline const std::string no_text;
 
 /// The cells of one cube. A copy is cheap and shares what it does not change, so that readers keep a
 /// snapshot without a lock. The original must outlive any changes to its copy.
@@ -39,7 +33,15 @@ class cell_store {
   }
   /// Null if empty.
   const std::string* text(address at) const { return sparse_cell(at).text; }
-  void set(address at, const stored& content);
+  /// A string cell has a text, even an empty one.
+  stored content(address at, bool is_text) const {
+    if (!is_text) return {number(at)};
+    const std::string* found = text(at);
+    return {0, found != nullptr ? found : &no_text};
+  }
+
+  /// Makes the changes from the one at `first` on, in one pass over the parts of the cube that they touch.
+  void apply(const cell_changes& changes, std::size_t first = 0);
 
   /// Visits the filled cells of an area, at a cost bounded by the area rather than the cube.
   void visit(area within, const visitor& receive) const;
@@ -69,7 +71,7 @@ class cell_store {
   stored sparse_cell(address at) const;
 
   // A tree with one level per dimension holds all text, and the numbers outside the extents.
-  std::shared_ptr<node> root_;
+  std::shared_ptr<const node> root_;
   std::vector<slot> extents_;
   std::vector<std::shared_ptr<page>> pages_;
 };

@@ -11,8 +11,7 @@ namespace {
 
 // A longer chain of rule references is taken for a circular one.
 constexpr std::size_t max_rule_depth = 100;
-
-const std::string no_text;
+constexpr std::uint64_t max_fed_cells = 100'000'000;
 
 coordinate coordinate_of(const catalog& objects, const cube& source, const rule_name& name) {
   std::vector<coordinate> matches;
@@ -67,7 +66,7 @@ std::vector<coordinate> moved(point base, point changes) {
 }
 
 cube_reader::cube_reader(const catalog& objects, const cube& source)
-    : cube_(&source), address_(source.dimensions.size()) {
+    : objects_(&objects), cube_(&source), address_(source.dimensions.size()) {
   const auto bind_all = [&](const std::vector<rule_name>& names) {
     std::vector<coordinate> bound;
     bound.reserve(names.size());
@@ -109,25 +108,29 @@ cell cube_reader::read(point at, std::size_t depth) {
     return {.text = found.is_text ? &no_text : nullptr, .consolidated = found.consolidated};
   }
   if (found.is_text) {
-    const std::string* text = cube_->cells.text(address_);
-    return stored_cell({0, text != nullptr ? text : &no_text}, text != nullptr, found.consolidated);
+    const stored content = cube_->cells.content(address_, true);
+    return stored_cell(content, !content.text->empty(), found.consolidated);
   }
-  if (found.consolidated && !cube_->holds_attributes) return consolidate(at);
-  if (const bound_rule* applied = has_rules() ? rule_at(address_) : nullptr) {
+  if (found.consolidated && !cube_->holds_attributes) return consolidate(at, depth);
+  if (const bound_rule* applied = rules_.empty() ? nullptr : rule_at(address_)) {
     return calculate(*applied, at, depth);
   }
   const double number = cube_->cells.number(address_);
-  return stored_cell({number}, number != 0, found.consolidated);
+  const bool shows_zero = cube_->holds_attributes && objects_->settings().version == product_version::v12;
+  return stored_cell({number}, number != 0 || shows_zero, found.consolidated);
 }
 
-std::pair<address, bool> cube_reader::writable_address(point at) {
+placement cube_reader::place(point at) {
   const location found = locate(at);
-  if (found.is_text) return {address_, true};
-  if (found.consolidated && !cube_->holds_attributes) {
-    throw bad_request("CubeCellWriteStatusElementIsConsolidated");
+  placement result{address_, found.is_text};
+  if (found.contradictory) {
+    result.obstacle = "The hierarchies of the tuple have no leaf in common.";
+  } else if (!found.is_text && found.consolidated && !cube_->holds_attributes) {
+    result.obstacle = "CubeCellWriteStatusElementIsConsolidated";
+  } else if (!found.is_text && rule_at(address_) != nullptr) {
+    result.obstacle = "DataSpreadFailed: the cell is derived by a rule.";
   }
-  if (is_rule_cell(address_)) throw bad_request("DataSpreadFailed: the cell is derived by a rule.");
-  return {address_, false};
+  return result;
 }
 
 const cube_reader::bound_rule* cube_reader::rule_at(address at) const {
@@ -165,7 +168,66 @@ const weighted_leaves& cube_reader::leaves(const element& top) {
   return entry->second;
 }
 
-cell cube_reader::consolidate(point at) {
+const element* cube_reader::numeric_leaf(std::size_t position, slot which) {
+  for (std::size_t d = numeric_leaves_.size(); d < address_.size(); ++d) {
+    const dimension& source = objects_->dimension_at(cube_->dimensions[d]);
+    auto& by_slot = numeric_leaves_.emplace_back(source.slot_count());
+    for (const auto& h : source.hierarchies()) {
+      for (const element& e : h->elements()) {
+        const bool is_text = d + 1 == address_.size() && e.type == element_type::string;
+        if (e.is_leaf() && !is_text) by_slot[e.slot] = &e;
+      }
+    }
+  }
+  return numeric_leaves_[position][which];
+}
+
+bool cube_reader::visit_rule_cells(const bound_rule& applied, area within, const cell_store::visitor& receive,
+                                   std::size_t depth) {
+  const std::size_t rank = within.size();
+  std::vector<std::vector<std::uint32_t>> choices(rank);
+  std::uint64_t count = 1;
+  for (std::size_t d = 0; d < rank; ++d) {
+    const auto fixed = std::ranges::find(applied.area, d, &coordinate::position);
+    for (std::uint32_t i = 0; i < within[d].size(); ++i) {
+      const bool in_area = fixed == applied.area.end() || fixed->element->slot == within[d][i];
+      if (in_area && numeric_leaf(d, within[d][i]) != nullptr) choices[d].push_back(i);
+    }
+    count = std::min(count * choices[d].size(), max_fed_cells);
+  }
+  if (count == max_fed_cells) throw bad_request("SystemOutOfMemory: a rule feeds too many cells.");
+
+  std::vector<std::uint32_t> positions(rank);
+  std::vector<coordinate> at(rank);
+  for (std::uint64_t index = 0; index < count; ++index) {
+    std::uint64_t rest = index;
+    for (std::size_t d = rank; d-- > 0; rest /= choices[d].size()) {
+      positions[d] = choices[d][rest % choices[d].size()];
+      at[d] = {numeric_leaf(d, address_[d] = within[d][positions[d]]), d};
+    }
+    if (rule_at(address_) != &applied) continue;
+    const cell result = calculate(applied, at, depth + 1);
+    const bool failed = result.status == cell::state::error;
+    if (failed || result.number != 0) receive(positions, {failed ? std::nan("") : result.number});
+    // Inside a rule one error settles the result, and going on would make a circular rule exponential.
+    if (failed && depth != 0) return false;
+  }
+  return true;
+}
+
+void cube_reader::visit_filled(area within, const cell_store::visitor& receive, std::size_t depth) {
+  if (rules_.empty()) return cube_->cells.visit(within, receive);
+  cube_->cells.visit(within, [&](std::span<const std::uint32_t> positions, const stored& content) {
+    for (std::size_t d = 0; d < within.size(); ++d) address_[d] = within[d][positions[d]];
+    if (content.text != nullptr || rule_at(address_) == nullptr) receive(positions, content);
+  });
+  if (!objects_->settings().feed_rule_cells) return;
+  for (const bound_rule& applied : rules_) {
+    if (!visit_rule_cells(applied, within, receive, depth)) return;
+  }
+}
+
+cell cube_reader::consolidate(point at, std::size_t depth) {
   const std::size_t rank = address_.size();
   std::vector<const weighted_leaves*> parts(rank);
   std::vector<weighted_leaves> narrowed(at.size() > rank ? rank : 0);
@@ -177,17 +239,14 @@ cell cube_reader::consolidate(point at) {
     within[c.position] = part->slots;
   }
   cell sum{.consolidated = true};
-  cube_->cells.visit(within, [&](std::span<const std::uint32_t> positions, const stored& content) {
+  const auto add = [&](std::span<const std::uint32_t> positions, const stored& content) {
     if (content.text != nullptr) return;
     double term = content.number;
-    for (std::size_t d = 0; d < rank; ++d) {
-      term *= parts[d]->weights[positions[d]];
-      address_[d] = within[d][positions[d]];
-    }
-    if (is_rule_cell(address_)) return;
+    for (std::size_t d = 0; d < rank; ++d) term *= parts[d]->weights[positions[d]];
     sum.number += term;
     sum.status = std::isfinite(sum.number) ? cell::state::data : cell::state::error;
-  });
+  };
+  visit_filled(within, add, depth);
   return sum;
 }
 

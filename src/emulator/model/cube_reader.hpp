@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -34,6 +35,14 @@ struct cell {
   bool writable = false;
 };
 
+/// Where a cell's value is stored.
+struct placement {
+  address at;
+  bool is_text = false;
+  /// Why the cell cannot be written, or null.
+  const char* obstacle = nullptr;
+};
+
 /// Works out the cells of one cube: stored, consolidated or rule-derived. It caches, so each thread needs
 /// its own copy. The catalog must outlive it.
 class cube_reader {
@@ -43,12 +52,11 @@ class cube_reader {
 
   cell read(point at) { return read(at, 0); }
 
-  /// Whether a rule covers a numeric leaf cell, and so hides what is stored there.
-  bool is_rule_cell(address at) const { return rule_at(at) != nullptr; }
-  bool has_rules() const { return !rules_.empty(); }
-
-  /// Where a value for a cell is stored, and whether it is text. Refuses a cell that cannot be written.
-  std::pair<address, bool> writable_address(point at);
+  /// Valid until the next call of any member.
+  placement place(point at);
+  /// Visits the cells of an area that count as filled: those stored and not hidden by a rule, and the
+  /// results of rules if they are fed. An error is a number that is not finite.
+  void visit_filled(area within, const cell_store::visitor& receive) { visit_filled(within, receive, 0); }
 
  private:
   struct bound_rule {
@@ -69,13 +77,21 @@ class cube_reader {
   cell read(point at, std::size_t depth);
   const bound_rule* rule_at(address at) const;
   cell calculate(const bound_rule& applied, point at, std::size_t depth);
-  cell consolidate(point at);
+  cell consolidate(point at, std::size_t depth);
+  void visit_filled(area within, const cell_store::visitor& receive, std::size_t depth);
+  /// Stops at an error, and says whether it got through.
+  bool visit_rule_cells(const bound_rule& applied, area within, const cell_store::visitor& receive,
+                        std::size_t depth);
+  const element* numeric_leaf(std::size_t position, slot which);
   const weighted_leaves& leaves(const element& top);
 
+  const catalog* objects_;
   const cube* cube_;
   std::vector<bound_rule> rules_;
   std::vector<slot> address_;
   std::unordered_map<const element*, weighted_leaves> leaves_;
+  /// For each dimension, by slot.
+  std::vector<std::vector<const element*>> numeric_leaves_;
 };
 
 }  // namespace tm1flow::emulator::model

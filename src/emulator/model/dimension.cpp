@@ -137,9 +137,10 @@ void dimension::put(outline source) {
 
 void dimension::remove(std::string_view hierarchy_name) {
   refuse_leaves(hierarchy_name, name_);
-  if (&at(hierarchy_name) == &default_hierarchy()) {
-    throw not_implemented("Deleting the hierarchy that is named after its dimension");
-  }
+  at(hierarchy_name);
+  if (hierarchies_.size() == (find(leaves_name) != nullptr && !text::same_name(name_, leaves_name) ? 2U : 1U))
+    throw not_implemented("Deleting a dimension's last hierarchy");
+  subsets.erase_if([&](const subset& s) { return text::same_name(s.hierarchy, hierarchy_name); });
   std::erase_if(hierarchies_, named(hierarchy_name));
   refresh_leaves();
 }
@@ -163,8 +164,8 @@ void dimension::install(outline source) {
 
 void dimension::refresh_leaves() {
   if (text::same_name(name_, leaves_name)) return;
-  std::erase_if(hierarchies_, named(leaves_name));
-  if (hierarchies_.size() == 1) return;
+  const bool had_leaves = std::erase_if(hierarchies_, named(leaves_name)) != 0;
+  if (hierarchies_.size() == 1 && !had_leaves) return;
   outline leaves{std::string(leaves_name)};
   std::vector<bool> seen(slot_count_);
   for (const auto& h : hierarchies_) {

@@ -7,6 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "emulator/model/definitions.hpp"
+#include "emulator/model/registry.hpp"
+
 namespace tm1flow::emulator::model {
 
 /// Where an element's cells are kept. The hierarchies of a dimension share the slots of their leaves.
@@ -109,6 +112,8 @@ class dimension {
   void remove(std::string_view hierarchy_name);
 
   std::vector<attribute> attributes;
+  /// Scoped by `subset_scope`.
+  registry<subset> subsets;
 
  private:
   void install(outline source);
@@ -119,7 +124,7 @@ class dimension {
   slot slot_count_ = 0;
 };
 
-/// Refuses a name that a cube, dimension or hierarchy may not have.
+/// Refuses a name that an object other than an element may not have.
 void check_object_name(std::string_view name);
 
 }  // namespace tm1flow::emulator::model

@@ -10,7 +10,6 @@ namespace {
 using leaf_lists = std::vector<std::vector<const element*>>;
 
 stored content_for(const cell_value& value, const element& measure) {
-  static const std::string no_text;
   const bool is_text = measure.type == element_type::string;
   if (std::holds_alternative<std::monostate>(value)) return {0, is_text ? &no_text : nullptr};
   const auto* number = std::get_if<double>(&value);
@@ -28,15 +27,18 @@ void fill(cell_store& cells, const leaf_lists& leaves, const cell_source& value)
     if (list.empty()) return;
     at.push_back(list.front()->slot);
   }
+  constexpr std::size_t batch_size = 1U << 16U;
+  cell_changes batch(leaves.size());
   for (bool more = true; more;) {
     const cell_value next = value(positions);
-    cells.set(at, content_for(next, *leaves.back()[positions.back()]));
+    batch.add(at, content_for(next, *leaves.back()[positions.back()]));
     more = false;
     for (std::size_t d = leaves.size(); !more && d-- > 0;) {
       more = ++positions[d] < leaves[d].size();
       if (!more) positions[d] = 0;
       at[d] = leaves[d][positions[d]]->slot;
     }
+    if (!more || batch.size() == batch_size) cells.apply(std::exchange(batch, cell_changes(leaves.size())));
   }
 }
 

@@ -70,12 +70,12 @@ void name_regions(catalog& objects) {
   const std::string cube_name = attribute_cube_name("Region");
   const hierarchy& codes = objects.dimension_at("Region").default_hierarchy();
   const slot column = objects.dimension_at(cube_name).default_hierarchy().at("Name").slot;
-  objects.change_cube(cube_name, [&](cube& names) {
-    for (const place& p : places) {
-      const std::string alias = p.name;
-      names.cells.set(std::array{codes.at(p.code).slot, column}, {0, &alias});
-    }
-  });
+  cell_changes names(2);
+  for (const place& p : places) {
+    const std::string alias = p.name;
+    names.add(std::array{codes.at(p.code).slot, column}, {0, &alias});
+  }
+  objects.change_cube(cube_name, [&](cube& c) { c.cells.apply(names); });
 }
 
 /// Called for the measures of a sale in order: units, revenue, cost, comment.

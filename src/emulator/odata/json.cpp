@@ -1,6 +1,7 @@
 #include "emulator/odata/json.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -112,6 +113,26 @@ double json::as_number() const {
   return number;
 }
 
+bool json::as_bool() const {
+  expect(*this, kind::boolean, "true or false");
+  return number != 0;
+}
+
+std::uint64_t json::as_count() const {
+  if (as_number() < 0 || number > 0x1p62 || number != std::floor(number)) {
+    throw bad_request("Expected a whole number that is not negative for " + in_quotes(key) + ".");
+  }
+  return static_cast<std::uint64_t>(number);
+}
+
+void json::read(std::string_view name, std::string& into) const {
+  if (const json* found = find(name)) into = found->what == kind::null ? "" : found->as_string();
+}
+
+void json::read(std::string_view name, bool& into) const {
+  if (const json* found = find(name)) into = found->as_bool();
+}
+
 std::span<const json> json::as_array() const {
   expect(*this, kind::array, "an array");
   return items;
@@ -136,7 +157,10 @@ void json::allow_only(std::initializer_list<std::string_view> names) const {
 }
 
 json parse_json(std::string_view source) {
-  boost::json::basic_parser<tree_builder> parser{boost::json::parse_options()};
+  boost::json::parse_options lenient;
+  // A server stores and returns the bytes of a string as they come.
+  lenient.allow_invalid_utf8 = true;
+  boost::json::basic_parser<tree_builder> parser{lenient};
   boost::json::error_code failure;
   const std::size_t used = parser.write_some(false, source.data(), source.size(), failure);
   if (failure || used != source.size()) {

@@ -25,6 +25,11 @@ struct json {
   const json& at(std::string_view name) const;
   const std::string& as_string() const;
   double as_number() const;
+  bool as_bool() const;
+  std::uint64_t as_count() const;
+  /// Leaves `into` alone if the member is absent.
+  void read(std::string_view name, std::string& into) const;
+  void read(std::string_view name, bool& into) const;
   std::span<const json> as_array() const;
   /// The items of an array that may be absent.
   std::span<const json> list(std::string_view name) const;

@@ -53,6 +53,11 @@ void json_writer::write(const value& content) {
     next_ = std::to_chars(next_, end_, *whole).ptr;
   } else if (const auto* number = std::get_if<double>(&content)) {
     next_ = text::write_number(next_, *number);
+  } else if (const auto* fractional = std::get_if<real>(&content)) {
+    const std::string digits = text::number_text(fractional->number);
+    raw(digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits);
+  } else if (const auto* ready = std::get_if<raw_json>(&content)) {
+    raw(ready->text);
   } else if (const auto* flag = std::get_if<bool>(&content)) {
     raw(*flag ? "true" : "false");
   } else {

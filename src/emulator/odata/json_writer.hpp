@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -41,5 +42,21 @@ class json_writer {
   char* next_;
   char* end_;
 };
+
+/// The JSON array of `show(item)`, which gives a value or the members of an object.
+template <class Items, class Show>
+std::string json_array(const Items& items, const Show& show) {
+  std::string result = "[";
+  for (const auto& item : items) {
+    json_writer out(result);
+    if (out.size() > 1) out.raw(',');
+    if constexpr (std::is_same_v<decltype(show(item)), named_values>) {
+      out.write_object(show(item), false);
+    } else {
+      out.write(show(item));
+    }
+  }
+  return result + ']';
+}
 
 }  // namespace tm1flow::emulator::odata

@@ -24,27 +24,36 @@ void check_names(const entity_type& type, const query_options& options) {
     if (path.size() > (named != nullptr && named->read == nullptr ? 2U : 1U)) type.refuse(path.back());
   }
   for (const query_options& expansion : options.expand) {
+    if (!expansion.cast.empty() && expansion.cast != type.name) continue;
     if (expansion.name != "*" && type.find_navigation(expansion.name) == nullptr) type.refuse(expansion.name);
   }
 }
 
 void add_property(field_list& fields, const property& source, const query_options& options) {
   field added = field_for(source, source.name);
-  bool whole = options.select.empty();
+  bool whole = options.select.empty() || source.name.starts_with('@');
   for (const property_path& path : options.select) {
     if (path.front() != source.name && path.front() != "*") continue;
     whole |= path.size() == 1;
     added.parts.emplace_back(path.back());
   }
   if (!whole && added.parts.empty()) return;
-  if (whole) added.parts.clear();
+  if (whole && source.default_part.empty()) added.parts.clear();
+  if (whole && !source.default_part.empty()) added.parts.push_back(source.default_part);
   fields.push_back(std::move(added));
 }
 
 const query_options* expansion_of(const navigation& source, const query_options& options) {
   auto found = std::ranges::find(options.expand, source.name, &query_options::name);
   if (found == options.expand.end()) found = std::ranges::find(options.expand, "*", &query_options::name);
-  return found == options.expand.end() ? nullptr : &*found;
+  if (found != options.expand.end()) return &*found;
+  static const query_options everything;
+  const auto names_it = [&](const property_path& path) {
+    return path.front() == source.name || path.front() == "*";
+  };
+  return source.is_inline && (options.select.empty() || std::ranges::any_of(options.select, names_it))
+             ? &everything
+             : nullptr;
 }
 
 void add_navigation(field_list& fields, const navigation& source, const query_options& options,
@@ -91,7 +100,7 @@ std::string shape_of(const entity_type& type, const query_options& options) {
     for (const property& source : type.properties) add_property(selected, source, options);
   }
   std::string shape;
-  for (const field& f : selected) shape += "," + f.name;
+  for (const field& f : selected) shape += f.name.starts_with('@') ? "" : "," + f.name;
   for (const navigation& source : type.navigations) {
     if (const auto* nested = expansion_of(source, options)) {
       shape += "," + std::string(source.name) + shape_of(source.target(), *nested);
@@ -108,6 +117,20 @@ projection with_context(const std::string& context, field_list fields, json_styl
 
 }  // namespace
 
+collection projection::ordered(collection items) const {
+  constexpr std::uint64_t max_ordered = 10'000'000;
+  if (order.empty()) return items;
+  if (items.size > max_ordered) throw bad_request("SystemOutOfMemory: there are too many items to order.");
+  const auto all = std::make_shared<std::vector<entity>>();
+  for (std::uint64_t i = 0; i < items.size; ++i) all->push_back(items.at(i));
+  for (std::size_t k = order.size(); k-- > 0;) {
+    std::ranges::stable_sort(*all, [&by = order[k]](const entity& a, const entity& b) {
+      return by.second ? by.first.ranks_before(b, a) : by.first.ranks_before(a, b);
+    });
+  }
+  return {items.size, [all, owner = std::move(items.at)](std::uint64_t i) { return (*all)[i]; }};
+}
+
 std::uint64_t projection::count(const collection& items) const {
   if (!filter) return items.size;
   std::uint64_t accepted = 0;
@@ -116,8 +139,14 @@ std::uint64_t projection::count(const collection& items) const {
 }
 
 projection project_items(const entity_type& type, const query_options& options, json_style style) {
-  projection result = laid_out(fields_of(type, options, style), style);
+  projection result;
+  if (type.subtypes.empty()) result = laid_out(fields_of(type, options, style), style);
+  for (const type_getter subtype : type.subtypes)
+    result.subtypes.push_back(laid_out(fields_of(subtype(), options, style), style));
+  result.subtype_of = type.subtype_of;
+  result.is_small &= type.subtypes.empty();
   if (options.filter) result.filter.emplace(*options.filter, type);
+  for (const auto& [by, descending] : options.order) result.order.emplace_back(filter(by, type), descending);
   result.skip = options.skip;
   result.top = options.top;
   return result;

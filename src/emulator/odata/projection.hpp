@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "emulator/odata/filter.hpp"
@@ -41,11 +44,21 @@ struct projection {
   bool is_small = true;
   bool reversed = false;
 
+  /// For an abstract type, one projection for each subtype stands in for the fields.
+  std::vector<projection> subtypes;
+  std::size_t (*subtype_of)(const entity&) = nullptr;
+
   // For the members of a collection.
   std::optional<odata::filter> filter;
+  /// Each key, and whether it is descending.
+  std::vector<std::pair<odata::filter, bool>> order;
   std::uint64_t skip = 0;
   std::uint64_t top = 0;
 
+  const projection& actual(const entity& of) const {
+    return subtype_of != nullptr ? subtypes[subtype_of(of)] : *this;
+  }
+  collection ordered(collection items) const;
   /// How many items pass the filter.
   std::uint64_t count(const collection& items) const;
 };

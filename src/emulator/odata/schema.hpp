@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <new>
@@ -8,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -19,7 +21,18 @@ struct enumerator {
   std::string_view name;
 };
 
-using value = std::variant<std::monostate, bool, std::int64_t, double, std::string_view, enumerator>;
+/// A number that keeps its decimal point even if it is whole.
+struct real {
+  double number;
+};
+
+/// Goes out as it is.
+struct raw_json {
+  std::string_view text;
+};
+
+using value =
+    std::variant<std::monostate, bool, std::int64_t, double, std::string_view, enumerator, real, raw_json>;
 /// The content of a complex property.
 using named_values = std::vector<std::pair<std::string_view, value>>;
 
@@ -49,7 +62,7 @@ class entity {
   }
 
  private:
-  alignas(void*) std::array<unsigned char, 48> bytes_;
+  alignas(void*) std::array<unsigned char, 56> bytes_;
 };
 
 struct collection {
@@ -65,12 +78,14 @@ struct key {
   const std::string& named(std::string_view name) const;
 };
 
-/// Has either `read` or `read_complex`.
+/// Has either `read` or `read_complex`. One whose name starts with `@` is always shown.
 struct property {
   std::string_view name;
   /// Text that has to be built is kept in the second argument.
   value (*read)(const entity&, std::string&) = nullptr;
   named_values (*read_complex)(const entity&) = nullptr;
+  /// If set, the other parts are shown only when they are selected by name.
+  std::string_view default_part = {};
 };
 
 struct entity_type;
@@ -83,6 +98,8 @@ struct navigation {
   std::optional<entity> (*one)(const entity&) = nullptr;
   collection (*many)(const entity&) = nullptr;
   std::optional<entity> (*find)(const entity&, const key&) = nullptr;
+  /// Stands for a complex property, and so is shown without `$expand`.
+  bool is_inline = false;
 };
 
 /// Replies list the properties and then the navigations, each in this order.
@@ -90,12 +107,24 @@ struct entity_type {
   std::string_view name;
   std::vector<property> properties = {};
   std::vector<navigation> navigations = {};
+  /// An abstract type has these. Its own members serve only `$filter` and `$orderby`.
+  std::vector<type_getter> subtypes = {};
+  std::size_t (*subtype_of)(const entity&) = nullptr;
+
+  const entity_type& actual(const entity& of) const {
+    return subtype_of != nullptr ? subtypes[subtype_of(of)]() : *this;
+  }
 
   const property* find_property(std::string_view wanted) const;
   const navigation* find_navigation(std::string_view wanted) const;
   /// Refuses a name that this type lacks.
   [[noreturn]] void refuse(std::string_view unknown) const;
 };
+
+inline navigation inlined(navigation source) {
+  source.is_inline = true;
+  return source;
+}
 
 /// Builds the members of an `entity_type` from captureless lambdas that take a `Handle`.
 template <class Handle>
@@ -115,9 +144,17 @@ struct describe {
             }};
   }
 
+  /// `Read` gives JSON.
   template <class Read>
-  static property complex(std::string_view name, Read /*read*/) {
-    return {name, nullptr, [](const entity& e) { return Read{}(e.as<Handle>()); }};
+  static property raw(std::string_view name, Read /*read*/) {
+    return {name, [](const entity& e, std::string& kept) -> value {
+              return raw_json{kept = Read{}(e.as<Handle>())};
+            }};
+  }
+
+  template <class Read>
+  static property complex(std::string_view name, Read /*read*/, std::string_view default_part = {}) {
+    return {name, nullptr, [](const entity& e) { return Read{}(e.as<Handle>()); }, default_part};
   }
 
   template <class One>

@@ -102,7 +102,7 @@ class serializer {
       if (f.what == kind::many) return begin_collection(out, top, f);
       const bool is_large = (f.what == kind::one || f.what == kind::self) && !f.nested->is_small;
       if (const auto target = is_large ? target_of(f, top.subject) : std::nullopt) {
-        return stack_.push_back({f.nested.get(), *target});
+        return stack_.push_back({&f.nested->actual(*target), *target});
       }
       write_small_value(out, *top.shape, f, top.subject);
     }
@@ -113,7 +113,7 @@ class serializer {
   static void begin_collection(json_writer& out, frame& top, const field& f) {
     const projection& shape = *f.nested;
     top.item_shape = &shape;
-    top.items = f.navigation->many(top.subject);
+    top.items = shape.ordered(f.navigation->many(top.subject));
     // Paging comes after filtering, so only an unfiltered collection can be entered in the middle.
     top.next_item = shape.filter ? 0 : shape.skip;
     top.to_skip = shape.filter ? shape.skip : 0;
@@ -133,7 +133,7 @@ class serializer {
         continue;
       }
       if (top.written++ != 0) out.raw(',');
-      if (!shape.is_small) return stack_.push_back({&shape, item});
+      if (!shape.is_small) return stack_.push_back({&shape.actual(item), item});
       write_small(out, shape, item);
     }
     out.raw(']');
@@ -152,14 +152,30 @@ class serializer {
 
 http::response json_response(unsigned status, projection shape, const entity& subject,
                              std::shared_ptr<const void> owner) {
-  return with_json_type({.status = status, .body = serializer(std::move(shape), subject, std::move(owner))});
+  serializer rest(std::move(shape), subject, std::move(owner));
+  // The first piece is made now, so that a small reply shows this moment and can still be refused.
+  std::string first;
+  const bool more = rest(first);
+  return with_json_type(
+      {.status = status,
+       .body = [first = std::move(first), more, rest = std::move(rest)](std::string& out) mutable {
+         if (first.empty()) return rest(out);
+         out += std::exchange(first, {});
+         return more;
+       }});
+}
+
+http::response object_response(unsigned status, const named_values& members, bool reversed) {
+  std::string body;
+  json_writer(body).write_object(members, reversed);
+  return with_json_type(http::text_response(status, std::move(body)));
 }
 
 http::response error_response(const refusal& cause, bool reversed) {
   const std::string code = std::to_string(cause.code);
-  std::string body = R"({"error":)";
+  std::string body;
   json_writer(body).write_object({{"code", code}, {"message", std::string_view(cause.what())}}, reversed);
-  return with_json_type(http::text_response(cause.status, body + '}'));
+  return object_response(cause.status, {{"error", raw_json{body}}}, reversed);
 }
 
 }  // namespace tm1flow::emulator::odata

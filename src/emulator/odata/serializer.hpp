@@ -13,6 +13,7 @@ namespace tm1flow::emulator::odata {
 http::response json_response(unsigned status, projection shape, const entity& subject,
                              std::shared_ptr<const void> owner);
 
+http::response object_response(unsigned status, const named_values& members, bool reversed);
 http::response error_response(const refusal& cause, bool reversed);
 
 }  // namespace tm1flow::emulator::odata

@@ -58,6 +58,7 @@ class option_parser {
     scanner::limit_depth(depth);
     const std::string_view written = in_.word();
     const std::string_view name = written.substr(written.starts_with('$') ? 1 : 0);
+    if (name == "count" && in_.at_end()) return static_cast<void>(into.count = true);
     in_.expect('=');
     if (name == "select") {
       do {
@@ -65,10 +66,15 @@ class option_parser {
       } while (in_.accept(','));
     } else if (name == "expand") {
       do {
-        into.expand.push_back(expansion(depth));
+        expansion(into, depth);
       } while (in_.accept(','));
     } else if (name == "filter") {
       into.filter = disjunction(0);
+    } else if (name == "orderby") {
+      do {
+        filter_expression by = operand(0);
+        into.order.emplace_back(std::move(by), !in_.accept_word("asc") && in_.accept_word("desc"));
+      } while (in_.accept(','));
     } else if (name == "top" || name == "skip") {
       (name == "top" ? into.top : into.skip) = in_.count();
     } else if (name == "count") {
@@ -87,17 +93,27 @@ class option_parser {
     return result;
   }
 
-  query_options expansion(std::size_t depth) {
-    const property_path target = path();
-    if (target.size() > 1) throw not_implemented("A path in $expand");
-    query_options result;
-    result.name = target.front();
-    if (!in_.accept('(')) return result;
+  /// `A/B(options)` is taken as `A($expand=B(options))`, and joins any other item for `A`.
+  void expansion(query_options& owner, std::size_t depth) {
+    constexpr std::string_view type_prefix = "tm1.";
+    query_options* target = &owner;
+    std::string cast;
+    for (const std::string& name : path()) {
+      scanner::limit_depth(++depth);
+      if (name.starts_with(type_prefix)) {
+        cast = name.substr(type_prefix.size());
+        continue;
+      }
+      const auto known = std::ranges::find(target->expand, name, &query_options::name);
+      target = known != target->expand.end() ? &*known : &target->expand.emplace_back();
+      target->name = name;
+      target->cast = std::exchange(cast, {});
+    }
+    if (!in_.accept('(')) return;
     do {
-      option(result, depth + 1);
+      option(*target, depth);
     } while (in_.accept(';'));
     in_.expect(')');
-    return result;
   }
 
   filter_expression chain(kind what, const char* keyword,
@@ -149,7 +165,14 @@ class option_parser {
     if (const auto number = in_.number()) return {kind::literal, negative ? -*number : *number};
     if (negative) in_.fail();
     filter_expression result{.what = kind::property, .path = path()};
-    if (in_.peek() == '(') throw not_implemented("The $filter function " + in_quotes(result.path.back()));
+    if (!in_.accept('(')) return result;
+    if (result.path.size() != 1)
+      throw not_implemented("The $filter function " + in_quotes(result.path.back()));
+    result.what = kind::function;
+    do {
+      result.operands.push_back(disjunction(depth + 1));
+    } while (in_.accept(','));
+    in_.expect(')');
     return result;
   }
 
@@ -175,7 +198,13 @@ query_options parse_query(std::string_view query) {
   while (!query.empty()) {
     const std::string_view option = query.substr(0, query.find('&'));
     query.remove_prefix(std::min(option.size() + 1, query.size()));
-    if (!option.empty()) option_parser(decoded(option)).whole_option(result);
+    const std::string text = decoded(option);
+    const std::string name = text.substr(0, text.find('=') + 1);
+    if (name == "!sandbox=" || name == "!ChangeSet=") {
+      (name == "!sandbox=" ? result.sandbox : result.change_set) = text.substr(name.size());
+    } else if (!text.empty()) {
+      option_parser(text).whole_option(result);
+    }
   }
   return result;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -22,9 +23,10 @@ struct segment {
 using property_path = std::vector<std::string>;
 
 struct filter_expression {
-  enum class kind : std::uint8_t { literal, property, all, any, negation, eq, ne, lt, le, gt, ge };
+  enum class kind : std::uint8_t { literal, property, function, all, any, negation, eq, ne, lt, le, gt, ge };
   kind what;
   std::variant<std::monostate, bool, double, std::string> literal = {};
+  /// Or the name of a function.
   property_path path = {};
   std::vector<filter_expression> operands = {};
 };
@@ -32,13 +34,20 @@ struct filter_expression {
 struct query_options {
   /// The navigation property, if these options are an item of `$expand`.
   std::string name;
+  /// The one subtype that this item of `$expand` is for, if any.
+  std::string cast;
   /// Empty for everything.
   std::vector<property_path> select;
   std::vector<query_options> expand;
   std::optional<filter_expression> filter;
+  /// Each key, and whether it is descending.
+  std::vector<std::pair<filter_expression, bool>> order;
   std::uint64_t skip = 0;
   std::uint64_t top = std::numeric_limits<std::uint64_t>::max();
   bool count = false;
+  /// TM1's own options `!sandbox` and `!ChangeSet`.
+  std::string sandbox;
+  std::string change_set;
 };
 
 /// Both take text that is still percent-encoded.

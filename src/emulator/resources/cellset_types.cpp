@@ -17,6 +17,9 @@ using std::string_view;
 struct cell_handle {
   std::uint64_t ordinal;
   model::cell cell;
+  // As they are shown, which may be wrong.
+  bool rule_derived;
+  bool writable;
 };
 struct tuple_handle {
   const mdx::axis* axis;
@@ -38,7 +41,7 @@ std::string formatted(const model::cell& cell) {
   return {digits, std::to_chars(digits, std::end(digits), cell.number, std::chars_format::fixed, 2).ptr};
 }
 
-std::uint32_t update_flags(const model::cell& cell) {
+std::uint32_t update_flags(const cell_handle& cell) {
   constexpr std::uint32_t update_cube_applies = 0x2;
   constexpr std::uint32_t rule_applies = 0x4;
   constexpr std::uint32_t not_writable = 0x10000000;
@@ -67,23 +70,6 @@ odata::named_values member_attributes(const member_handle& h) {
   return chosen;
 }
 
-const entity_type& cell_type() {
-  using handle = const cell_handle&;
-  using d = odata::describe<cell_handle>;
-  static const entity_type type{
-      "CellsetCell",
-      {d::field("Ordinal", [](handle h) { return h.ordinal; }),
-       d::field("Status", [](handle h) { return status_names[static_cast<std::size_t>(h.cell.status)]; }),
-       d::field("Value", [](handle h) { return value_of(h.cell); }),
-       d::field("FormatString", [](handle h) { return string_view(h.cell.text != nullptr ? "" : "0.00"); }),
-       d::field("FormattedValue", [](handle h) { return formatted(h.cell); }),
-       d::field("Updateable", [](handle h) { return update_flags(h.cell); }),
-       d::field("RuleDerived", [](handle h) { return h.cell.rule_derived; }),
-       d::field("Annotated", [](handle) { return false; }),
-       d::field("Consolidated", [](handle h) { return h.cell.consolidated; })}};
-  return type;
-}
-
 const entity_type& tuple_type() {
   using d = odata::describe<tuple_handle>;
   static const entity_type type{"Tuple",
@@ -103,6 +89,43 @@ const entity_type& tuple_type() {
 }
 
 }  // namespace
+
+const entity_type& cell_type() {
+  using handle = const cell_handle&;
+  using d = odata::describe<cell_handle>;
+  static const entity_type type{
+      "CellsetCell",
+      {d::field("Ordinal", [](handle h) { return h.ordinal; }),
+       d::field("Status", [](handle h) { return status_names[static_cast<std::size_t>(h.cell.status)]; }),
+       d::field("Value", [](handle h) { return value_of(h.cell); }),
+       d::field("FormatString", [](handle h) { return string_view(h.cell.text != nullptr ? "" : "0.00"); }),
+       d::field("FormattedValue", [](handle h) { return formatted(h.cell); }),
+       d::field("Updateable", [](handle h) { return update_flags(h); }),
+       d::field("RuleDerived", [](handle h) { return h.rule_derived; }),
+       d::field("Annotated", [](handle) { return false; }),
+       d::field("Consolidated", [](handle h) { return h.cell.consolidated; })}};
+  return type;
+}
+
+odata::collection cells_of(cellset_handle source) {
+  const odata::query_options& request = source.scope->options;
+  const auto nested = std::ranges::find(request.expand, "Cells", &odata::query_options::name);
+  const auto& selected = (nested != request.expand.end() ? *nested : request).select;
+  const auto lacks = [&](const char* property) {
+    const auto names_it = [&](const odata::property_path& path) {
+      return path.front() == property || path.front() == "*";
+    };
+    return source.scope->is_v11() && source.scope->server->settings.flags_need_company && !selected.empty() &&
+           std::ranges::none_of(selected, names_it);
+  };
+  return {source.cellset->cell_count,
+          [cursor = mdx::cell_cursor(*source.cellset), shows_rules = !lacks("Updateable"),
+           shows_locks = !lacks("Value")](std::uint64_t i) mutable {
+            const model::cell& found = cursor.at(i);
+            return entity::make<cell_handle>(i, found, found.rule_derived && shows_rules,
+                                             found.writable || !shows_locks);
+          }};
+}
 
 const entity_type& member_type() {
   using handle = const member_handle&;
@@ -157,19 +180,14 @@ const entity_type& cellset_type() {
       {d::field("ID", [](handle h) { return string_view(h.cellset->id); })},
       {d::one("Cube", cube_type,
               [](handle h) {
-                return entity::of(cube_handle{h.cellset->objects.get(), h.cellset->cube, h.hides_rules});
+                return entity::of(cube_handle{h.cellset->objects.get(), h.cellset->cube, h.scope});
               }),
        d::many("Axes", axis_type,
                [](handle h) {
                  return collection_of(h.cellset->axes.size(),
                                       [h](std::uint64_t a) { return axis_handle{&h.cellset->axes[a]}; });
                }),
-       d::many("Cells", cell_type, [](handle h) {
-         return odata::collection{h.cellset->cell_count,
-                                  [cursor = mdx::cell_cursor(*h.cellset)](std::uint64_t i) mutable {
-                                    return entity::make<cell_handle>(i, cursor.at(i));
-                                  }};
-       })}};
+       d::many("Cells", cell_type, [](handle h) { return cells_of(h); })}};
   return type;
 }
 

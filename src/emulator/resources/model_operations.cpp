@@ -14,16 +14,6 @@ using odata::entity;
 using odata::json;
 using items = std::span<const json>;
 
-template <class Enum>
-Enum enum_from(const json& given, std::span<const odata::enumerator> names) {
-  for (const odata::enumerator& option : names) {
-    const bool matches = given.what == json::kind::number ? given.number == static_cast<double>(option.number)
-                                                          : given.as_string() == option.name;
-    if (matches) return static_cast<Enum>(option.number);
-  }
-  throw bad_request("The value of " + in_quotes(given.key) + " is not one of its type's members.");
-}
-
 void add_elements(outline& target, items elements) {
   for (const json& given : elements) {
     given.allow_only({"Name", "Type"});
@@ -64,17 +54,10 @@ void put_hierarchy(dimension& target, const std::string& name, const json& given
   }
 }
 
-/// Changes the model, and moves the reply on to the result.
-const catalog* change_model(const call& c, const std::function<void(catalog&)>& edit) {
-  if (!c.caller.login.is_admin) throw bad_request("ObjectSecurityNoAdminRights", security_error);
-  c.scope->pin(c.scope->objects);
-  c.scope->objects = c.server.database.change(edit);
-  return c.scope->objects.get();
-}
-
 const dimension& change_dimension(const call& c, const std::string& name,
                                   const std::function<void(dimension&)>& edit) {
-  return change_model(c, [&](catalog& objects) { objects.change_dimension(name, edit); })->dimension_at(name);
+  return c.change_as_admin([&](catalog& objects) { objects.change_dimension(name, edit); })
+      ->dimension_at(name);
 }
 
 hierarchy_handle change_outline(const call& c, hierarchy_handle of,
@@ -88,32 +71,29 @@ hierarchy_handle change_outline(const call& c, hierarchy_handle of,
   return {c.scope->objects.get(), &changed.at(name)};
 }
 
-template <class Handle>
-http::response created(const call& c, std::string_view set_name, odata::type_getter type,
-                       const std::string& name, const Handle& made) {
-  http::response reply = c.show(201, set_name, type(), entity::of(made));
-  reply.headers.emplace_back("Location", odata::entity_url(set_name, name));
-  return reply;
-}
-
 http::response create_dimension(call& c) {
   const json body = c.body();
   body.allow_only({"Name", "UniqueName", "Attributes", "Hierarchies"});
   const std::string& name = body.at("Name").as_string();
-  const catalog* objects = change_model(c, [&](catalog& draft) {
+  const catalog* objects = c.change_as_admin([&](catalog& draft) {
     dimension added(name);
     for (const json& given : body.list("Hierarchies")) {
       put_hierarchy(added, given.at("Name").as_string(), given);
     }
+    const auto has_its_name = [&](const json& given) {
+      return text::same_name(given.at("Name").as_string(), name);
+    };
+    if (added.hierarchies().size() > 1 && std::ranges::none_of(body.list("Hierarchies"), has_its_name))
+      added.remove(name);
     draft.add_dimension(std::move(added));
   });
-  return created(c, "Dimensions", dimension_type, name,
-                 dimension_handle{objects, &objects->dimension_at(name)});
+  return c.created("Dimensions", dimension_type, name,
+                   dimension_handle{objects, &objects->dimension_at(name)});
 }
 
 http::response delete_dimension(call& c) {
-  change_model(
-      c, [&](catalog& draft) { draft.remove_dimension(c.subject.as<dimension_handle>().dimension->name()); });
+  c.change_as_admin(
+      [&](catalog& draft) { draft.remove_dimension(c.subject.as<dimension_handle>().dimension->name()); });
   return {};
 }
 
@@ -125,8 +105,8 @@ http::response create_hierarchy(call& c) {
         if (d.find(name) != nullptr) throw already_exists(name, "Hierarchy");
         put_hierarchy(d, name, body);
       });
-  return created(c, "Hierarchies", hierarchy_type, name,
-                 hierarchy_handle{c.scope->objects.get(), &changed.at(name)});
+  return c.created("Hierarchies", hierarchy_type, name,
+                   hierarchy_handle{c.scope->objects.get(), &changed.at(name)});
 }
 
 http::response replace_hierarchy(call& c) {
@@ -149,12 +129,21 @@ http::response create_elements(call& c) {
   });
   if (body.what == json::kind::array) return {201};
   const model::element& made = changed.hierarchy->elements().back();
-  return created(c, "Elements", element_type, made.name, element_handle{changed, &made});
+  return c.created("Elements", element_type, made.name, element_handle{changed, &made});
+}
+
+http::response remove_attribute(const call& c, const std::string& dimension_name, const std::string& name) {
+  change_dimension(c, dimension_name, [&](dimension& d) {
+    std::erase_if(d.attributes, [&](const model::attribute& a) { return a.name == name; });
+  });
+  return {};
 }
 
 http::response delete_element(call& c) {
   const auto target = c.subject.as<element_handle>();
   const std::string& name = target.element->name;
+  if (const auto owner = model::attributes_owner(target.in.hierarchy->dimension_name()))
+    return remove_attribute(c, *owner, name);
   change_outline(c, target.in, [&](outline& source) {
     std::erase_if(source.elements, [&](const outline::entry& e) { return e.name == name; });
     std::erase_if(source.edges,
@@ -183,19 +172,18 @@ http::response delete_edge(call& c) {
 http::response create_attribute(call& c) {
   const json body = c.body();
   const model::hierarchy& owner = *c.subject.as<hierarchy_handle>().hierarchy;
-  const dimension& changed =
-      change_dimension(c, owner.dimension_name(), [&](dimension& d) { add_attribute(d, body); });
+  const dimension& changed = change_dimension(c, owner.dimension_name(), [&](dimension& d) {
+    for (const json& given : body.one_or_many()) add_attribute(d, given);
+  });
+  if (body.what == json::kind::array) return {201};
   const model::attribute& made = changed.attributes.back();
-  return created(c, "ElementAttributes", attribute_type, made.name,
-                 attribute_handle{{c.scope->objects.get(), &changed.at(owner.name())}, &made});
+  return c.created("ElementAttributes", attribute_type, made.name,
+                   attribute_handle{{c.scope->objects.get(), &changed.at(owner.name())}, &made});
 }
 
 http::response delete_attribute(call& c) {
   const auto target = c.subject.as<attribute_handle>();
-  change_dimension(c, target.in.hierarchy->dimension_name(), [&](dimension& d) {
-    std::erase_if(d.attributes, [&](const model::attribute& a) { return a.name == target.attribute->name; });
-  });
-  return {};
+  return remove_attribute(c, target.in.hierarchy->dimension_name(), target.attribute->name);
 }
 
 std::vector<std::string> bound_dimensions(const json& cube) {
@@ -216,11 +204,11 @@ void apply_rules(catalog& draft, const std::string& cube_name, const json& cube)
 http::response create_cube(call& c) {
   const json body = c.body();
   const std::string& name = body.at("Name").as_string();
-  const catalog* objects = change_model(c, [&](catalog& draft) {
+  const catalog* objects = c.change_as_admin([&](catalog& draft) {
     draft.add_cube(name, bound_dimensions(body));
     apply_rules(draft, name, body);
   });
-  return created(c, "Cubes", cube_type, name, cube_handle{objects, &objects->cube_at(name), false});
+  return c.created("Cubes", cube_type, name, cube_handle{objects, &objects->cube_at(name), c.scope.get()});
 }
 
 http::response change_cube(call& c) {
@@ -230,12 +218,12 @@ http::response change_cube(call& c) {
   if (!dimensions.empty() && !std::ranges::equal(dimensions, target.dimensions, text::same_name)) {
     throw bad_request("The dimensions of a cube can not be changed.");
   }
-  change_model(c, [&](catalog& draft) { apply_rules(draft, target.name, body); });
+  c.change_as_admin([&](catalog& draft) { apply_rules(draft, target.name, body); });
   return {};
 }
 
 http::response delete_cube(call& c) {
-  change_model(c, [&](catalog& draft) { draft.remove_cube(c.subject.as<cube_handle>().cube->name); });
+  c.change_as_admin([&](catalog& draft) { draft.remove_cube(c.subject.as<cube_handle>().cube->name); });
   return {};
 }
 

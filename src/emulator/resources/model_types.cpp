@@ -39,11 +39,37 @@ const Item* first_of(const std::vector<Item>& items, Predicate matches) {
   return found == items.end() ? nullptr : &*found;
 }
 
-/// No subset can be made yet, but clients ask for the list along with a hierarchy.
-const entity_type& subset_type() {
-  using d = odata::describe<hierarchy_handle>;
-  static const entity_type type{"Subset", {d::field("Name", [](auto) { return value(); })}};
+/// Counted from the top, unlike an element's `Level`.
+const entity_type& level_type() {
+  using d = odata::describe<std::uint64_t>;
+  static const entity_type type{"Level",
+                                {d::field("Number", [](std::uint64_t number) { return number; }),
+                                 d::field("Name", [](std::uint64_t number) {
+                                   return "level" + std::to_string(1000 + number).substr(1);
+                                 })}};
   return type;
+}
+
+collection levels_of(hierarchy_handle h) {
+  const auto& all = h.hierarchy->elements();
+  return collection_of(all.empty() ? 0 : std::ranges::max(all, {}, &model::element::level).level + 1,
+                       [](std::uint64_t i) { return i; });
+}
+
+std::optional<entity> find_edge(hierarchy_handle h, const key& k) {
+  const auto* found = first_of(h.hierarchy->source().edges, [&](const model::outline::edge& e) {
+    return text::same_name(e.parent, k.named("ParentName")) &&
+           text::same_name(e.component, k.named("ComponentName"));
+  });
+  return entity_if(found, edge_handle{h, found});
+}
+
+collection edges_below(element_handle h) {
+  std::vector<edge_handle> below;
+  for (const model::outline::edge& e : h.in.hierarchy->source().edges) {
+    if (e.parent == h.element->name) below.push_back({h.in, &e});
+  }
+  return collection_from(below, std::identity());
 }
 
 }  // namespace
@@ -56,14 +82,13 @@ odata::named_values attributes_of(const element_handle& source) {
   const model::attribute_reader reader(*source.in.objects, source.in.hierarchy->dimension_name());
   odata::named_values result;
   for (const model::attribute& attribute : reader.attributes()) {
-    const model::stored content = reader.read(*source.element, result.size());
+    const model::stored content = reader.shown(*source.element, result.size());
     value& shown = result.emplace_back(attribute.name, value()).second;
     if (content.text != nullptr) {
       shown = *content.text;
     } else if (!content.empty()) {
-      shown = content.number;
-    } else if (attribute.type == model::attribute_type::alias) {
-      shown = source.element->name;
+      shown = source.in.objects->settings().version == product_version::v11 ? value(content.number)
+                                                                            : odata::real{content.number};
     }
   }
   return result;
@@ -71,18 +96,26 @@ odata::named_values attributes_of(const element_handle& source) {
 
 const entity_type& cube_type() {
   using d = odata::describe<cube_handle>;
+  constexpr auto not_assigned = [](cube_handle) { return std::nullopt; };
   static const entity_type type{
       "Cube",
       {d::field("Name", [](cube_handle h) { return string_view(h.cube->name); }),
        d::field("Rules",
                 [](cube_handle h) {
-                  return h.hides_rules || h.cube->rule_text.empty() ? value() : value(h.cube->rule_text);
+                  const bool hidden =
+                      h.objects->settings().hide_rules_from_non_admins && !h.scope->login.is_admin;
+                  return hidden || h.cube->rule_text.empty() ? value() : value(h.cube->rule_text);
                 })},
-      {d::many("Dimensions", dimension_type, [](cube_handle h) {
-        const auto shown = h.objects->shown_dimensions(*h.cube);
-        return collection_of(shown.size(),
-                             [h, shown](std::uint64_t i) { return dimension_handle{h.objects, shown[i]}; });
-      })}};
+      {d::many("Dimensions", dimension_type,
+               [](cube_handle h) {
+                 return collection_from(h.objects->shown_dimensions(*h.cube),
+                                        [h](const model::dimension* shown) {
+                                          return dimension_handle{h.objects, shown, h.scope};
+                                        });
+               }),
+       view_navigation(false), view_navigation(true),
+       d::one("MeasuresDimension", dimension_type, not_assigned),
+       d::one("TimeDimension", dimension_type, not_assigned)}};
   return type;
 }
 
@@ -96,14 +129,14 @@ const entity_type& dimension_type() {
            "Hierarchies", hierarchy_type,
            [](dimension_handle h) {
              return collection_of(h.dimension->hierarchies().size(), [h](std::uint64_t i) {
-               return hierarchy_handle{h.objects, h.dimension->hierarchies()[i].get()};
+               return hierarchy_handle{h.objects, h.dimension->hierarchies()[i].get(), h.scope};
              });
            },
            [](dimension_handle h, const key& k) {
-             return entity::of(hierarchy_handle{h.objects, &h.dimension->at(k.single())});
+             return entity::of(hierarchy_handle{h.objects, &h.dimension->at(k.single()), h.scope});
            }),
        d::one("DefaultHierarchy", hierarchy_type, [](dimension_handle h) {
-         return entity::of(hierarchy_handle{h.objects, &h.dimension->default_hierarchy()});
+         return entity::of(hierarchy_handle{h.objects, &h.dimension->default_hierarchy(), h.scope});
        })}};
   return type;
 }
@@ -117,7 +150,7 @@ const entity_type& hierarchy_type() {
        d::field("UniqueName", [](handle h) { return hierarchy_unique_name(*h.hierarchy); }),
        d::field("Cardinality", [](handle h) { return h.hierarchy->elements().size(); })},
       {d::one("Dimension", dimension_type,
-              [](handle h) { return entity::of(dimension_handle{h.objects, &dimension_of(h)}); }),
+              [](handle h) { return entity::of(dimension_handle{h.objects, &dimension_of(h), h.scope}); }),
        d::keyed(
            "Elements", element_type,
            [](handle h) {
@@ -135,14 +168,9 @@ const entity_type& hierarchy_type() {
              return collection_of(edges.size(),
                                   [h, &edges](std::uint64_t i) { return edge_handle{h, &edges[i]}; });
            },
-           [](handle h, const key& k) {
-             const auto* found = first_of(h.hierarchy->source().edges, [&](const model::outline::edge& e) {
-               return text::same_name(e.parent, k.named("ParentName")) &&
-                      text::same_name(e.component, k.named("ComponentName"));
-             });
-             return entity_if(found, edge_handle{h, found});
-           }),
-       d::many("Subsets", subset_type, [](handle) { return collection(); }),
+           [](handle h, const key& k) { return find_edge(h, k); }),
+       d::many("Levels", level_type, [](handle h) { return levels_of(h); }), subset_navigation(false),
+       subset_navigation(true),
        d::one("DefaultMember", member_type,
               [](handle h) -> std::optional<entity> {
                 if (h.hierarchy->elements().empty()) return std::nullopt;
@@ -177,6 +205,9 @@ const entity_type& element_type() {
        d::field("Index", [](handle h) { return h.element->index + 1; }),
        d::complex("Attributes", [](handle h) { return attributes_of(h); })},
       {d::one("Hierarchy", hierarchy_type, [](handle h) { return entity::of(h.in); }),
+       d::keyed(
+           "Edges", edge_type, [](handle h) { return edges_below(h); },
+           [](handle h, const key& k) { return find_edge(h.in, k); }),
        d::many("Parents", element_type, [](handle h) { return linked(h, h.element->parents); }),
        d::many("Components", element_type, [](handle h) { return linked(h, h.element->children); })}};
   return type;

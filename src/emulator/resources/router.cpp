@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "emulator/common/refusal.hpp"
-#include "emulator/http/gzip.hpp"
-#include "emulator/http/listener.hpp"
+#include "emulator/model/transaction.hpp"
 #include "emulator/odata/json_writer.hpp"
 #include "emulator/odata/serializer.hpp"
 #include "emulator/resources/operation.hpp"
@@ -19,7 +18,9 @@ using odata::segment;
 using segments = std::span<const segment>;
 
 const operation* find_operation(std::string_view method, const entity_type& type, std::string_view name) {
-  for (const auto table : {session_operations(), model_operations(), cell_operations()}) {
+  for (const auto table :
+       {query_operations(), session_operations(), cell_operations(), process_operations(), file_operations(),
+        model_operations(), view_operations(), chore_operations(), sandbox_operations()}) {
     for (const operation& candidate : table) {
       if (candidate.method == method && candidate.name == name && &candidate.type() == &type) {
         return &candidate;
@@ -94,50 +95,42 @@ http::response read_member(const call& c, const entity_type& type, segments rest
   throw no_such_resource(rest.back());
 }
 
-http::response route(call& c, segments rest) {
-  const entity_type* type = &root_type();
+/// The operation that the rest of a path names.
+const operation* operation_for(const call& c, const entity_type& declared, segments rest) {
+  std::string name;
+  for (const segment& step : rest) {
+    // Only a function has anything in parentheses.
+    if (has_key(step) && !step.name.starts_with("tm1.")) return nullptr;
+    name += (name.empty() ? "" : "/") + step.name;
+  }
+  const operation* found = find_operation(c.request.method, declared.actual(c.subject), name);
+  return found != nullptr ? found : find_operation(c.request.method, declared, name);
+}
+
+task route(call& c, segments rest) {
+  const entity_type* declared = &root_type();
   std::string_view set_name;
-  for (; !rest.empty(); rest = rest.subspan(1)) {
-    const segment& step = rest.front();
-    if (rest.size() == 1 && !has_key(step)) {
-      if (const operation* found = find_operation(c.request.method, *type, step.name)) return found->run(c);
+  for (;; rest = rest.subspan(1)) {
+    if (const operation* found = operation_for(c, *declared, rest)) {
+      if (!rest.empty() && rest.back().key) c.arguments = *rest.back().key;
+      return found->start != nullptr ? found->start(c) : answer_with(found->run(c));
     }
-    const odata::navigation* way = type->find_navigation(step.name);
-    if (way == nullptr || (way->many != nullptr && !has_key(step))) return read_member(c, *type, rest);
-    c.subject = follow(*way, c.subject, step);
-    type = &way->target();
+    const entity_type& type = declared->actual(c.subject);
+    if (rest.empty() && c.request.method == "GET") return answer_with(c.show(200, set_name, type, c.subject));
+    if (rest.empty())
+      throw not_implemented(c.request.method + " on an entity of type " + in_quotes(type.name));
+    const odata::navigation* way = type.find_navigation(rest.front().name);
+    if (way == nullptr || (way->many != nullptr && !has_key(rest.front())))
+      return answer_with(read_member(c, type, rest));
+    if (way->one != nullptr && rest.size() == 1 && c.request.method == "GET" && !way->one(c.subject))
+      return answer_with({});
+    c.subject = follow(*way, c.subject, rest.front());
+    declared = &way->target();
     set_name = way->name;
   }
-  if (c.request.method == "GET") return c.show(200, set_name, *type, c.subject);
-  if (const operation* found = find_operation(c.request.method, *type, "")) return found->run(c);
-  throw not_implemented(c.request.method + " on an entity of type " + in_quotes(type->name));
 }
 
 }  // namespace
-
-odata::json call::body() const {
-  if (!request.header_item("Content-Encoding", "gzip")) return odata::parse_json(request.body);
-  return odata::parse_json(http::gunzip(request.body, http::max_request_body));
-}
-
-http::response call::show(unsigned status, std::string_view set_name, const entity_type& type,
-                          const entity& shown) const {
-  return odata::json_response(status, odata::project_entity(set_name, type, scope->options, style), shown,
-                              scope);
-}
-
-std::vector<std::string> keys_of_bind(const odata::json& bind,
-                                      std::initializer_list<std::string_view> collections) {
-  const std::vector<segment> path = odata::parse_path(bind.as_string());
-  if (!std::ranges::equal(path, collections, {}, &segment::name) || !std::ranges::all_of(path, has_key)) {
-    throw bad_request(in_quotes(bind.text) + " does not lead to one of " +
-                      in_quotes(std::data(collections)[collections.size() - 1]));
-  }
-  std::vector<std::string> keys;
-  keys.reserve(path.size());
-  for (const segment& step : path) keys.push_back(step.key->single());
-  return keys;
-}
 
 std::vector<segment> path_of(const http::request& source) {
   const std::string_view path = std::string_view(source.target).substr(0, source.target.find('?'));
@@ -147,20 +140,23 @@ std::vector<segment> path_of(const http::request& source) {
   return odata::parse_path(path.substr(service_root.size()));
 }
 
-http::response respond(environment& server, const std::shared_ptr<session>& caller,
-                       const http::request& source, const std::vector<segment>& path) {
-  if (source.method != "GET" && source.method != "DELETE" &&
+task respond(environment& server, const std::shared_ptr<session>& caller, const http::request& source,
+             const std::vector<segment>& path) {
+  const bool carries_bytes = source.method == "PUT" || path.back().name == "Parts";
+  if (source.method != "GET" && source.method != "DELETE" && !carries_bytes &&
       !source.header_item("Content-Type", "application/json")) {
     throw bad_request("The request needs the header 'Content-Type: application/json'.");
   }
   const auto reply_scope = std::make_shared<scope>();
+  reply_scope->server = &server;
   reply_scope->objects = server.database.snapshot();
-  reply_scope->login = caller->login;
-  reply_scope->hides_rules = server.settings.hide_rules_from_non_admins && !caller->login.is_admin;
+  reply_scope->login = caller->current_login();
   reply_scope->session = caller;
   if (const std::size_t mark = source.target.find('?'); mark != std::string::npos) {
     reply_scope->options = odata::parse_query(std::string_view(source.target).substr(mark + 1));
   }
+  if (!reply_scope->sandbox().is_base())
+    reply_scope->objects = model::transaction(server.database).snapshot(reply_scope->sandbox());
   const odata::json_style style{source.header_item("Accept", "tm1.compact").has_value(),
                                 server.settings.reverse_properties};
   call current{server, *caller, source, reply_scope, style, entity::of(root_handle{reply_scope.get()})};

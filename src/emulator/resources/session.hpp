@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 
 namespace tm1flow::emulator::mdx {
 struct axis;
@@ -55,14 +57,41 @@ struct login {
   std::uint64_t session_id = 0;
   std::string user;
   bool is_admin = false;
+  /// From the last `TM1-SessionContext` header.
+  std::string context = {};
+};
+
+/// Text that several requests of a session may set at once.
+class shared_text {
+ public:
+  std::string get() const {
+    const std::lock_guard lock(mutex_);
+    return text_;
+  }
+
+  void set(std::string_view text) {
+    const std::lock_guard lock(mutex_);
+    text_ = text;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::string text_;
 };
 
 struct session {
-  std::string cookie;
+  /// Without the context.
   resources::login login;
+  shared_text context;
+  /// What processes take for the active sandbox. Requests do not.
+  shared_text active_sandbox;
   holdings<const mdx::cellset> cellsets;
   holdings<const mdx::axis> member_sets;
   holdings<service::async_result> async_results;
+
+  resources::login current_login() const {
+    return {login.session_id, login.user, login.is_admin, context.get()};
+  }
 };
 
 }  // namespace tm1flow::emulator::resources

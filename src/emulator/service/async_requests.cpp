@@ -12,11 +12,11 @@ namespace tm1flow::emulator::service {
 
 struct async_result {
   bool gzip = false;
-  query_gate::ticket ticket = 0;
+  workload::ticket ticket = 0;
 
   std::mutex mutex;
   /// Set until the request has had its direct answer or its 202.
-  query_gate::completion answer;
+  workload::completion answer;
   std::optional<http::response> outcome;
 };
 
@@ -33,6 +33,13 @@ void defer(const std::shared_ptr<async_result>& result, resources::session& owne
   answer({202, {{"Location", odata::entity_url("_async", id)}, {"Preference-Applied", "respond-async"}}});
 }
 
+/// The form of version 12.
+http::response with_status_in_header(http::response inner) {
+  inner.headers.emplace_back("Asyncresult", std::to_string(std::exchange(inner.status, 200)));
+  return inner;
+}
+
+/// The form of version 11.
 http::response embed(http::response inner, bool gzip) {
   auto body = [inner = std::move(inner), gzip, rest = http::producer()](std::string& out) mutable {
     if (rest) return rest(out);
@@ -47,7 +54,7 @@ http::response embed(http::response inner, bool gzip) {
 }  // namespace
 
 void async_requests::start(const std::shared_ptr<resources::session>& owner, const http::request& source,
-                           const launcher& launch, query_gate::completion answer) {
+                           const launcher& launch, workload::completion answer) {
   const auto seconds = text::parse_number<std::uint32_t>(source.header_item("Prefer", "wait").value_or(""));
   const std::chrono::seconds wait(settings_.honour_wait ? seconds.value_or(0) : 0);
   const bool may_answer = wait.count() != 0;
@@ -62,8 +69,11 @@ void async_requests::start(const std::shared_ptr<resources::session>& owner, con
   });
   if (!may_answer) return defer(result, *owner);
   if (const std::lock_guard lock(result->mutex); !result->answer) return;
-  timers_.after(wait, [pending = std::weak_ptr(result), owner] {
-    if (const auto still_running = pending.lock()) defer(still_running, *owner);
+  timers_.after(wait, [pending = std::weak_ptr(result), user = std::weak_ptr(owner)] {
+    // The running request keeps both alive.
+    const auto still_running = pending.lock();
+    const auto session = user.lock();
+    if (still_running && session) defer(still_running, *session);
   });
 }
 
@@ -72,7 +82,7 @@ http::response async_requests::serve(resources::session& owner, const std::strin
   const auto result = owner.async_results.find(id);
   if (!result) throw not_found(id, "AsyncResult");
   if (method == "DELETE") {
-    gate_.cancel(result->ticket);
+    supervisor_.cancel(result->ticket);
     owner.async_results.erase(id);
     return {};
   }
@@ -81,6 +91,7 @@ http::response async_requests::serve(resources::session& owner, const std::strin
   const std::optional<http::response> outcome = result->outcome;
   lock.unlock();
   if (!outcome) return {202};
+  if (settings_.version != product_version::v11) return with_status_in_header(*outcome);
   if (!settings_.keep_async_results && !owner.async_results.erase(id)) throw not_found(id, "AsyncResult");
   return embed(*outcome, result->gzip);
 }

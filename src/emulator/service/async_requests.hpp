@@ -5,22 +5,22 @@
 #include <string>
 
 #include "emulator/resources/session.hpp"
-#include "emulator/service/query_gate.hpp"
+#include "emulator/service/workload.hpp"
 
 namespace tm1flow::emulator::service {
 
-/// `Prefer: respond-async`, as version 11 has it.
+/// `Prefer: respond-async`.
 class async_requests {
  public:
   /// Starts the work, and gives a ticket that cancels it.
-  using launcher = std::function<query_gate::ticket(query_gate::completion)>;
+  using launcher = std::function<workload::ticket(workload::completion)>;
 
-  async_requests(const options& settings, http::listener& timers, query_gate& gate)
-      : settings_(settings), timers_(timers), gate_(gate) {}
+  async_requests(const options& settings, http::listener& timers, resources::supervisor& supervisor)
+      : settings_(settings), timers_(timers), supervisor_(supervisor) {}
 
   /// Answers with 202, or with the result itself if that comes within the wait that the client allows.
   void start(const std::shared_ptr<resources::session>& owner, const http::request& source,
-             const launcher& launch, query_gate::completion answer);
+             const launcher& launch, workload::completion answer);
 
   /// `GET` or `DELETE` on `_async('id')`.
   http::response serve(resources::session& owner, const std::string& method, const std::string& id);
@@ -28,7 +28,7 @@ class async_requests {
  private:
   const options& settings_;
   http::listener& timers_;
-  query_gate& gate_;
+  resources::supervisor& supervisor_;
 };
 
 }  // namespace tm1flow::emulator::service
