@@ -227,8 +227,9 @@ BOOST_AUTO_TEST_CASE(serve_takes_its_version_users_and_faults_from_flags) {
       "serve --port 0 --tm1-version 12 --user clerk:a:b --fault bad-gateway:1:ExecuteMDX --cores 2 "
       "--no-honour-wait >served");
   std::string line;
-  while (!mentions(line = read_file(folder / "served"), "Ctrl-C"))
+  while (!mentions(line = read_file(folder / "served"), "Ctrl-C")) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
   const std::size_t start = line.find("http");
   folder.write("config.ini", "[prod]\nuser=clerk\npassword=a:b\nremote_disconnect_max_retries=0\nbase_url=" +
                                  line.substr(start, line.find(' ', start) - start));

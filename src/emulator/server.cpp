@@ -29,14 +29,17 @@ options checked(const options& settings) {
                                      {"cell_write_by_file", model.cell_write_by_file},
                                      {"statement", model.statement}}) {
     if (length.count() < 0) throw std::invalid_argument(name + std::string(" must not be negative"));
-    if (!(length < std::chrono::years(1)))
+    if (!(length < std::chrono::years(1))) {
       throw std::invalid_argument(name + std::string(" must be less than a year"));
+    }
   }
   if (model.cores == 0) throw std::invalid_argument("cores must be at least 1");
-  if (!(model.slowdown >= 0 && model.slowdown <= 100))
+  if (model.slowdown < 0 || !(model.slowdown <= 100)) {
     throw std::invalid_argument("slowdown must be between 0 and 100");
-  if (std::ranges::count(settings.faults, 0U, &recurring_fault::every) != 0)
+  }
+  if (std::ranges::count(settings.faults, 0U, &recurring_fault::every) != 0) {
     throw std::invalid_argument("a fault's every must be at least 1");
+  }
   return settings;
 }
 

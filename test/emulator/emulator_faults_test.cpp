@@ -18,13 +18,13 @@ std::string add_five() {
 
 BOOST_AUTO_TEST_CASE(faults_recur_before_or_after_the_commit) {
   using enum fault::kind;
-  for (const auto& [what, commits] : {std::pair{drop_before, false},
-                                      {drop_after, true},
-                                      {bad_gateway, false},
-                                      {bad_gateway_after, true},
-                                      {expire_sessions, false}}) {
-    small_model m(options_with(
-        [&, what = what](options& o) { o.faults = {{{what}, 2, "POST /api/v1/ExecuteProcess"}}; }));
+  for (const auto& one : {std::pair{drop_before, false},
+                          {drop_after, true},
+                          {bad_gateway, false},
+                          {bad_gateway_after, true},
+                          {expire_sessions, false}}) {
+    const fault::kind what = one.first;
+    small_model m(options_with([&](options& o) { o.faults = {{{what}, 2, "POST /api/v1/ExecuteProcess"}}; }));
     BOOST_TEST(m.client.post("ExecuteProcess", add_five()).status == 204U);
     m.client.connection.write(request_text(
         "POST", "ExecuteProcess", m.client.cookie + json_type + "Connection: close\r\n", add_five()));
@@ -34,7 +34,7 @@ BOOST_AUTO_TEST_CASE(faults_recur_before_or_after_the_commit) {
     } else {
       BOOST_TEST(parse_reply(answer).status == (what == expire_sessions ? 401U : 502U));
     }
-    BOOST_TEST(test_client(m.tm1).values(amounts) == (commits ? "11 2 4" : "6 2 4"));
+    BOOST_TEST(test_client(m.tm1).values(amounts) == (one.second ? "11 2 4" : "6 2 4"));
   }
 }
 

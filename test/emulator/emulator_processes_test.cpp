@@ -1,3 +1,5 @@
+#include <thread>
+
 #include <boost/test/unit_test.hpp>
 
 #include "emulator/fixture.hpp"
@@ -63,14 +65,15 @@ BOOST_FIXTURE_TEST_CASE(a_stored_process_takes_typed_parameters, small_model) {
       process(
           "p", "CellPutN(pAmount, 'C', 'Oslo', 'Jan', 'Amount'); If(pNote @<> ''); ItemReject(pNote); EndIf;",
           R"("Parameters":[{"Name":"pAmount","Value":7,"Type":"Numeric"},{"Name":"pNote","Value":"","Type":"String"}],
-         "DataSource":{"Type":"ASCII","dataSourceNameForServer":"x"})"));
+         "DataSource":{"Type":"ASCII","dataSourceNameForServer":"x.blb"})"));
+  client.upload("x", "");
   const auto with = [&](const std::string& arguments) {
     return client.post(execute, R"({"Parameters":[)" + arguments + "]}");
   };
   BOOST_TEST(json_list(client.get("Processes('P')/Parameters"), "/value", "/Type") == "Numeric String");
   BOOST_TEST(json_at(client.get("Processes('p')?$select=*"), "/DataSource") == R"({"Type":"ASCII"})");
   BOOST_TEST(json_at(client.get("Processes('p')?$select=*,DataSource/dataSourceNameForServer"),
-                     "/DataSource/dataSourceNameForServer") == "x");
+                     "/DataSource/dataSourceNameForServer") == "x.blb");
   BOOST_TEST(outcome(with(R"({"Name":"pAmount","Value":"8"})")) == "400 Parameter 'pAmount' takes a number.");
   BOOST_TEST(outcome(with(R"({"Name":"other","Value":8})")) == "400 Process 'p' has no parameter 'other'.");
   BOOST_TEST(client.post(execute + std::string("?$expand=Nothing"), "").status == 400U);
@@ -101,9 +104,10 @@ BOOST_AUTO_TEST_CASE(processes_run_side_by_side_unseen_and_the_last_commit_wins)
                   updates({update({"Region:Rome", "Month:Jan", "M:Amount"}, "40")}));
   BOOST_TEST(m.client.values(amounts) == "1 2 40");
   m.client.upload("go", "");
-  for (const std::string& location : locations)
+  for (const std::string& location : locations) {
     BOOST_TEST(json_at(result_of(m.client, location), "/ProcessExecuteStatusCode") ==
                "CompletedSuccessfully");
+  }
   BOOST_TEST(m.client.values(amounts) == "6 2 40");
   BOOST_TEST(m.tm1.count().most_running_processes == 2U);
 }
@@ -213,8 +217,9 @@ BOOST_AUTO_TEST_CASE(each_kind_of_work_waits_for_its_own_rate) {
     BOOST_TEST(m.client.get(location).status == 202U, body);
     m.client.send("DELETE", location);
     BOOST_TEST(m.tm1.count().cellsets == 0U);
-    if (slow != &server_model::cell_read)
+    if (slow != &server_model::cell_read) {
       BOOST_TEST(m.client.values(amounts) + m.client.values("SELECT FROM G") == "1 2 4null");
+    }
   }
 }
 
@@ -229,6 +234,23 @@ BOOST_AUTO_TEST_CASE(work_past_the_cores_shares_them_and_slows_down) {
   for (const std::string& location : locations) BOOST_TEST(result_of(m.client, location).status == 201U);
   // Timers never fire early, so this holds on any machine: three times 20 ms on one core.
   BOOST_TEST((std::chrono::steady_clock::now() - began >= std::chrono::milliseconds(60)));
+}
+
+BOOST_AUTO_TEST_CASE(concurrent_edits_of_one_object_all_land) {
+  small_model m(options_with([](options& o) { o.threads = 4; }));
+  m.client.create("Processes", process("p", ""));
+  m.client.create("Chores", R"({"Name":"c"})");
+  const auto add_tasks = [&] {
+    test_client own(m.tm1);
+    for (int i = 0; i < 50; ++i) {
+      own.create("Chores('c')/Tasks", R"json({"Process@odata.bind":"Processes('p')"})json");
+    }
+  };
+  {
+    const std::array editors{std::jthread(add_tasks), std::jthread(add_tasks), std::jthread(add_tasks)};
+  }
+  BOOST_TEST(m.client.get("Chores('c')/Tasks/$count").body == "150");
+  BOOST_TEST(m.client.send("PATCH", "Processes('p')", R"({"Name":"q"})").status == 501U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

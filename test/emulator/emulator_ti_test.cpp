@@ -11,8 +11,9 @@ namespace {
 /// What a text expression gives after `prolog`, or else the log.
 std::string evaluate(test_client& client, const std::string& expression, const std::string& prolog = "") {
   if (client.run(prolog + "CellPutS(" + expression + ", 'C', 'Oslo', 'Jan', 'Note');") !=
-      "CompletedSuccessfully")
+      "CompletedSuccessfully") {
     return client.last_log;
+  }
   return client.values("SELECT FROM C WHERE ([Oslo], [Jan], [Note])");
 }
 
@@ -66,8 +67,9 @@ BOOST_FIXTURE_TEST_CASE(numbers, small_model) {
       {"CellIsUpdateable('C', 'All', 'Jan', 'Amount') + CellIsUpdateable('C', 'x', 'Jan', 'Amount') + 2 * "
        "CellIsUpdateable('C', 'All', 'Jan', 'Note')",
        "2"}};
-  for (const auto& [expression, expected] : cases)
+  for (const auto& [expression, expected] : cases) {
     BOOST_TEST(evaluate(client, "NumberToString(" + std::string(expression) + ")") == expected, expression);
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(text, small_model) {
@@ -85,8 +87,9 @@ BOOST_FIXTURE_TEST_CASE(text, small_model) {
       {"DimNm('Month', 3) | DimensionElementPrincipalName('Region', 'CHRISTIANIA') | CellGetS('C', 'North', "
        "'Mar', 'Note')",
        "MarOslocold"}};
-  for (const auto& [expression, expected] : cases)
+  for (const auto& [expression, expected] : cases) {
     BOOST_TEST(evaluate(client, expression) == expected, expression);
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(branches_and_loops, small_model) {
@@ -220,6 +223,31 @@ BOOST_AUTO_TEST_CASE(version_12_marks_empty_cells_and_a_restart_repeats_output) 
                      "Contents('Files')/Contents('out.blb')") ==
              "Oslo,Feb,Amount,4.94066e-324\r\nOslo,Feb,Amount,4.94066e-324\r\n");
   BOOST_TEST(m.client.values(amounts) == "2 2 4");
+}
+
+BOOST_FIXTURE_TEST_CASE(what_cannot_work_aborts_with_its_reason, small_model) {
+  BOOST_TEST(client
+                 .post("ExecuteProcess",
+                       R"({"Process":)" + process("a/b", "MinorErrorLogMax = 0; ProcessError;") + "}")
+                 .status == 400U);
+  BOOST_TEST(client.run("", R"("DataSource":{"Type":"ODBC"})") == "Aborted");
+  BOOST_TEST(client.run("NumericGlobalVariable('mine');") == "Aborted");
+  BOOST_TEST(client.run("TextOutput('no/x.blb', '');") == "Aborted");
+  std::string lines;
+  for (int line = 0; line <= 100000; ++line) lines += "x = 1;\n";
+  BOOST_TEST(client.run(lines) == "Aborted");
+  BOOST_TEST(contains(client.last_log, "more than 100,000 lines"));
+  client.run("TextOutput('x.blb', ''); AsciiDelete('x.blb');");
+  BOOST_TEST(tm1.count().files == 0U);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_process_sees_the_aliases_that_it_sets, small_model) {
+  BOOST_TEST(evaluate(client, "before | DType('Region', 'Roma')",
+                      "before = DType('Region', 'Roma'); AttrPutS('Roma', 'Region', 'Rome', 'Old Name');") ==
+             "N");
+  tm1.add_cube("About", {"Month", "}ElementAttributes_Region"});
+  client.send("DELETE", "Dimensions('Region')/Hierarchies('Region')/ElementAttributes('Old Name')");
+  BOOST_TEST(evaluate(client, "'=' | DType('}ElementAttributes_Region', 'Old Name')") == "=");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

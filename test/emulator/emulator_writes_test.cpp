@@ -191,6 +191,35 @@ BOOST_AUTO_TEST_CASE(random_batches_give_the_same_cube_as_a_map) {
   }
 }
 
+BOOST_FIXTURE_TEST_CASE(an_old_cellset_writes_to_the_elements_of_today, small_model) {
+  const std::string cells = cellset_of(client, amounts) + "/Cells";
+  const std::string elements = "Dimensions('Month')/Hierarchies('Month')/Elements";
+  client.send("DELETE", elements + "('Jan')");
+  BOOST_TEST(client.send("PATCH", cells, R"([{"Ordinal":0,"Value":7}])").status == 404U);
+  client.create(elements, R"({"Name":"Jan"})");
+  client.send("PATCH", cells, R"([{"Ordinal":0,"Value":7}])");
+  BOOST_TEST(client.values(amounts) == "7 null null");
+}
+
+BOOST_AUTO_TEST_CASE(rules_cannot_hang_the_server_or_lose_their_elements) {
+  server tm1;
+  add_grid(tm1, 1, 41);
+  test_client client(tm1);
+  std::string rules;
+  for (int i = 0; i < 40; ++i) {
+    const std::string next = "['Column" + std::to_string(i + 1) + "']";
+    rules.append("['Column" + std::to_string(i) + "'] = N: ")
+        .append(next)
+        .append(" + ")
+        .append(next)
+        .append(";");
+  }
+  client.send("PATCH", "Cubes('Grid')", R"({"Rules":)" + json_text(rules) + "}");
+  BOOST_TEST(client.values("SELECT {[Column0], [Column38]} ON 0 FROM Grid", "Status") == "Error Data");
+  BOOST_TEST(client.send("DELETE", "Dimensions('Column')/Hierarchies('Column')/Elements('Column3')").status ==
+             400U);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace tm1flow::emulator::testing

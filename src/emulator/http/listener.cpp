@@ -205,7 +205,7 @@ class connection : public std::enable_shared_from_this<connection> {
 }  // namespace
 
 struct listener::state {
-  explicit state(const options& given) : settings(given) {}
+  explicit state(options given) : settings(std::move(given)) {}
 
   void accept() {
     acceptor.async_accept(asio::make_strand(context), [this](error_code error, tcp_socket socket) {

@@ -41,8 +41,9 @@ class arguments {
 
   std::size_t count(std::size_t i) const {
     const expression& given = call_.arguments[i];
-    if (given.what != expression::kind::number || given.number < 0)
+    if (given.what != expression::kind::number || given.number < 0) {
       throw wrong("a number that is not negative");
+    }
     return static_cast<std::size_t>(std::min(given.number, 1e15));
   }
 

@@ -64,8 +64,9 @@ class cellset_builder {
     tuple_list named = where ? flatten(evaluate_set(*where, names_)) : tuple_list();
     if (named.size() > 1) throw not_implemented("A set of several tuples in WHERE");
     for (const model::hierarchy* column : named.columns) position_in(*result_.cube, *column, objects_);
-    for (std::size_t c = 0; c < named.members.size(); ++c)
+    for (std::size_t c = 0; c < named.members.size(); ++c) {
       names_.current.emplace_back(named.columns[c], named.members[c]);
+    }
     return named;
   }
 
@@ -150,8 +151,9 @@ axis::axis(std::shared_ptr<const model::catalog> snapshot, std::uint64_t number,
 std::optional<std::size_t> position_in(const model::cube& cube, const model::hierarchy& of,
                                        const model::catalog& objects) {
   const auto position = cube.position_of(of.dimension_name());
-  if (!position && objects.find_dimension(of.dimension_name()) != objects.sandbox_dimension())
+  if (!position && objects.find_dimension(of.dimension_name()) != objects.sandbox_dimension()) {
     throw not_in_cube(of, cube);
+  }
   return position;
 }
 

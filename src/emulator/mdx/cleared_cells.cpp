@@ -24,8 +24,9 @@ class cleared_area {
     has_blank_set_ |= set.empty();
     for (const tuple_list& factor : set) {
       if (factor.members.empty() && settings.zero_out_widens_empty_sets) {
-        for (const model::hierarchy* column : factor.columns)
+        for (const model::hierarchy* column : factor.columns) {
           restrict_to(*column, every_slot(column->dimension_name()));
+        }
       } else {
         narrow(factor);
       }
@@ -99,8 +100,9 @@ class cleared_area {
     std::vector<std::size_t> columns;
     for (std::size_t c = 0; c < factor.columns.size(); ++c) {
       slot_list allowed;
-      for (std::size_t t = 0; t < factor.size(); ++t)
+      for (std::size_t t = 0; t < factor.size(); ++t) {
         std::ranges::copy(slots_of(factor.tuple(t)[c]), std::back_inserter(allowed));
+      }
       if (const auto position = restrict_to(*factor.columns[c], std::move(allowed))) {
         listed.positions.push_back(*position);
         columns.push_back(c);

@@ -162,8 +162,9 @@ tuple_list ancestors(const arguments& given) {
   const tuple_list source = given.one_member(0);
   tuple_list result{source.columns};
   for (member next : source.members) {
-    while (const element::link* link = parent_link(next))
+    while (const element::link* link = parent_link(next)) {
       result.members.push_back(next = member_of(*link->to));
+    }
   }
   return result;
 }
@@ -185,8 +186,9 @@ tuple_list neighbour(const arguments& given) {
   const element& start = *source.members.front().element;
   std::size_t steps = given.size() > 1 ? given.count(1) : 1;
   for (std::size_t i = start.index; i < all.size(); Forwards ? ++i : --i) {
-    if (all[i].level == start.level && steps-- == 0)
+    if (all[i].level == start.level && steps-- == 0) {
       return single(*source.columns.front(), member_of(all[i]));
+    }
   }
   return result;
 }
@@ -195,8 +197,9 @@ tuple_list hierarchize(const arguments& given) {
   tuple_list result = given.members(0);
   if (result.columns.empty()) return result;
   std::map<std::pair<const element*, std::uint32_t>, std::size_t> places;
-  for (const member& m : members_of(*result.columns.front()).members)
+  for (const member& m : members_of(*result.columns.front()).members) {
     places.emplace(std::pair{m.element, m.parent}, places.size());
+  }
   std::ranges::stable_sort(result.members, {}, [&](const member& m) {
     return m.element != nullptr ? places.at({m.element, m.parent}) : places.size();
   });

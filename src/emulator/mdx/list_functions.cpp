@@ -85,9 +85,7 @@ tuple_list filter(const arguments& given) {
 /// `*` stands for any text and `?` for one character.
 bool matches(std::string_view text, std::string_view pattern) {
   const auto after_character = [&](std::size_t i) {
-    while (++i < text.size() && continues_character(text[i])) {
-    }
-    return i;
+    return i + std::max<std::size_t>(byte_offset(text.substr(i), 1), 1);
   };
   std::size_t t = 0;
   std::size_t p = 0;
@@ -120,8 +118,9 @@ tuple_list filter_by_pattern(const arguments& given) {
 /// Whether the optional argument `i` asks for descending order.
 bool descends(const arguments& given, std::size_t i) {
   if (given.is_word(i, "DESC") || given.is_word(i, "BDESC")) return true;
-  if (i < given.size() && !given.is_word(i, "ASC") && !given.is_word(i, "BASC"))
+  if (i < given.size() && !given.is_word(i, "ASC") && !given.is_word(i, "BASC")) {
     throw given.wrong("ASC or DESC");
+  }
   return false;
 }
 
@@ -152,8 +151,9 @@ tuple_list sort_by_index(const arguments& given) {
 }
 
 tuple_list order(const arguments& given) {
-  if (!given.is_word(2, "BASC") && !given.is_word(2, "BDESC"))
+  if (!given.is_word(2, "BASC") && !given.is_word(2, "BDESC")) {
     throw not_implemented("Order without BASC or BDESC");
+  }
   const tuple_list source = given.list(0);
   value_reader values(given.names());
   return sorted(source, descends(given, 2),

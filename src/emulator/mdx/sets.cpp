@@ -72,8 +72,9 @@ tuple_set evaluate_set(const expression& source, name_resolver& names) {
   switch (source.what) {
     case kind::name:
     case kind::word:
-      if (const model::subset* named = names.subset_for(source))
+      if (const model::subset* named = names.subset_for(source)) {
         return as_set(evaluate_subset(*named, names));
+      }
       return as_set(names.members(source));
     case kind::call:
       return evaluate_call(source, names);

@@ -113,12 +113,14 @@ scalar value_reader::named(const expression& name) {
 }
 
 scalar value_reader::cell(const model::cube* cube, const expression& tuple) {
-  if (cube == nullptr)
+  if (cube == nullptr) {
     throw bad_request("A name here is no attribute, and there is no cube to read it from.", mdx_error);
+  }
   const tuple_list given = flatten(evaluate_set(tuple, names_));
   if (given.size() != 1) throw bad_request("A cell reference needs one tuple of known members.", mdx_error);
 
   std::vector<model::coordinate> point;
+  point.reserve(cube->dimensions.size());
   for (const std::string& dimension : cube->dimensions) {
     point.push_back(
         {&names_.objects().dimension_at(dimension).default_hierarchy().default_element(), point.size()});

@@ -46,8 +46,9 @@ select_statement statement_of(const model::view& source, const model::cube& cube
         std::pair{selections(source.rows), source.suppress_empty_rows}}) {
     if (on_axis.empty()) continue;
     result.axes.push_back({result.axes.size(), non_empty, {kind::tuple}});
-    for (const auto& selection : on_axis)
+    for (const auto& selection : on_axis) {
       result.axes.back().set.arguments.push_back(set_of(selection, objects));
+    }
   }
   for (const auto& title : source.titles) {
     result.slicer->arguments.push_back(
@@ -65,8 +66,9 @@ select_statement extract_statement(const model::view& source, const model::cube&
     for (const selections group :
          {selections(source.titles), selections(source.rows), selections(source.columns)}) {
       for (const auto& selection : group) {
-        if (selection.subset.dimension == dimension)
+        if (selection.subset.dimension == dimension) {
           everything.arguments.push_back(set_of(selection, objects));
+        }
       }
     }
     if (everything.arguments.size() == before) everything.arguments.push_back(all_elements(dimension));

@@ -110,6 +110,9 @@ void catalog::change_dimension(std::string_view name, const std::function<void(d
   change(changed);
   refresh_attribute_cube(changed);
   put(std::move(changed));
+  for (const cube* user : cubes_.list()) {
+    if (!user->rules.empty()) const cube_reader checks_names(*this, *user);
+  }
 }
 
 void catalog::change_subsets(std::string_view dimension_name,

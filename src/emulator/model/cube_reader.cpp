@@ -11,6 +11,8 @@ namespace {
 
 // A longer chain of rule references is taken for a circular one.
 constexpr std::size_t max_rule_depth = 100;
+// Nothing is cached, so rules that branch could take for ever.
+constexpr std::size_t max_rule_steps = 1'000'000;
 constexpr std::uint64_t max_fed_cells = 100'000'000;
 
 coordinate coordinate_of(const catalog& objects, const cube& source, const rule_name& name) {
@@ -142,7 +144,8 @@ const cube_reader::bound_rule* cube_reader::rule_at(address at) const {
 
 cell cube_reader::calculate(const bound_rule& applied, point at, std::size_t depth) {
   constexpr cell failed{.status = cell::state::error, .rule_derived = true};
-  if (depth > max_rule_depth) return failed;
+  if (depth == 0) rule_steps_ = 0;
+  if (depth > max_rule_depth || ++rule_steps_ > max_rule_steps) return failed;
   std::vector<double> stack;
   for (std::size_t i = 0; i < applied.references.size(); ++i) {
     const rule::step& step = applied.source->formula[i];
@@ -206,7 +209,7 @@ bool cube_reader::visit_rule_cells(const bound_rule& applied, area within, const
       at[d] = {numeric_leaf(d, address_[d] = within[d][positions[d]]), d};
     }
     if (rule_at(address_) != &applied) continue;
-    const cell result = calculate(applied, at, depth + 1);
+    const cell result = calculate(applied, at, depth);
     const bool failed = result.status == cell::state::error;
     if (failed || result.number != 0) receive(positions, {failed ? std::nan("") : result.number});
     // Inside a rule one error settles the result, and going on would make a circular rule exponential.

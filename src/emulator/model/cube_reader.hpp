@@ -89,6 +89,7 @@ class cube_reader {
   const cube* cube_;
   std::vector<bound_rule> rules_;
   std::vector<slot> address_;
+  std::size_t rule_steps_ = 0;
   std::unordered_map<const element*, weighted_leaves> leaves_;
   /// For each dimension, by slot.
   std::vector<std::vector<const element*>> numeric_leaves_;

@@ -55,8 +55,9 @@ void cube_writer::claim_alias(point at, const std::string& alias) {
     std::vector<std::string> names{text::fold(e.name)};
     for (const element& a : objects_->dimension_at(draft_.name).default_hierarchy().elements()) {
       if (owner.attributes[a.index].type != attribute_type::alias) continue;
-      if (const std::string* name = latest(std::array{e.slot, a.slot}, true).text)
+      if (const std::string* name = latest(std::array{e.slot, a.slot}, true).text) {
         names.push_back(text::fold(*name));
+      }
     }
     return names;
   };

@@ -138,8 +138,10 @@ void dimension::put(outline source) {
 void dimension::remove(std::string_view hierarchy_name) {
   refuse_leaves(hierarchy_name, name_);
   at(hierarchy_name);
-  if (hierarchies_.size() == (find(leaves_name) != nullptr && !text::same_name(name_, leaves_name) ? 2U : 1U))
+  if (hierarchies_.size() ==
+      (find(leaves_name) != nullptr && !text::same_name(name_, leaves_name) ? 2U : 1U)) {
     throw not_implemented("Deleting a dimension's last hierarchy");
+  }
   subsets.erase_if([&](const subset& s) { return text::same_name(s.hierarchy, hierarchy_name); });
   std::erase_if(hierarchies_, named(hierarchy_name));
   refresh_leaves();

@@ -12,8 +12,9 @@ element_index::match element_index::find(std::string_view name) {
     for (std::size_t a = 0; a < values.attributes().size(); ++a) {
       if (values.attributes()[a].type != attribute_type::alias) continue;
       for (const element& e : hierarchy_->elements()) {
-        if (const std::string* alias = values.read(e, a).text)
+        if (const std::string* alias = values.read(e, a).text) {
           aliases_->emplace(text::fold(*alias), match{&e, alias});
+        }
       }
     }
   }

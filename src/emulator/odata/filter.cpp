@@ -45,10 +45,12 @@ constexpr filter_function functions[] = {
 
 const filter_function& function_for(const filter_expression& source) {
   const auto* found = std::ranges::find(functions, source.path.front(), &filter_function::name);
-  if (found == std::end(functions))
+  if (found == std::end(functions)) {
     throw not_implemented("The $filter function " + in_quotes(source.path.front()));
-  if (source.operands.size() != found->arguments)
+  }
+  if (source.operands.size() != found->arguments) {
     throw bad_request(in_quotes(found->name) + " takes another number of arguments.");
+  }
   return *found;
 }
 

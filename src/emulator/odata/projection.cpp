@@ -141,8 +141,9 @@ std::uint64_t projection::count(const collection& items) const {
 projection project_items(const entity_type& type, const query_options& options, json_style style) {
   projection result;
   if (type.subtypes.empty()) result = laid_out(fields_of(type, options, style), style);
-  for (const type_getter subtype : type.subtypes)
+  for (const type_getter subtype : type.subtypes) {
     result.subtypes.push_back(laid_out(fields_of(subtype(), options, style), style));
+  }
   result.subtype_of = type.subtype_of;
   result.is_small &= type.subtypes.empty();
   if (options.filter) result.filter.emplace(*options.filter, type);

@@ -166,8 +166,9 @@ class option_parser {
     if (negative) in_.fail();
     filter_expression result{.what = kind::property, .path = path()};
     if (!in_.accept('(')) return result;
-    if (result.path.size() != 1)
+    if (result.path.size() != 1) {
       throw not_implemented("The $filter function " + in_quotes(result.path.back()));
+    }
     result.what = kind::function;
     do {
       result.operands.push_back(disjunction(depth + 1));

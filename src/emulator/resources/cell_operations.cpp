@@ -34,7 +34,7 @@ class batch {
         known_binds_(target.dimensions.size()) {
     if (writer_.target().id != target.id) throw not_found(target.name, "Cube");
     if (target.name.starts_with('}') && !target.holds_attributes) c.scope->require_admin();
-    if (!change_set().empty()) c.server.change_sets.check_open(change_set());
+    if (!change_set().second.empty()) c.server.change_sets.check_open(change_set());
   }
 
   void write_tuple(const json& cell, const json& value) {
@@ -59,7 +59,7 @@ class batch {
       for (const mdx::axis::column& column : axis.columns) {
         const model::element* element = axis.member_at(index, column).element;
         if (element == nullptr) throw bad_request("A calculated member can not be written to.");
-        if (column.position) point_.push_back({element, *column.position});
+        if (column.position) point_.push_back({as_it_is_now(*column.hierarchy, *element), *column.position});
       }
     }
     write(value);
@@ -67,18 +67,28 @@ class batch {
 
   void commit() {
     changes_.commit();
-    if (!change_set().empty())
+    if (!change_set().second.empty()) {
       call_.server.change_sets.record(change_set(), writer_.reversal(), call_.scope->sandbox());
+    }
   }
 
  private:
-  const std::string& change_set() const { return call_.scope->options.change_set; }
+  model::change_sets::key change_set() const {
+    return {call_.caller.login.user, call_.scope->options.change_set};
+  }
 
   void write(const json& value) {
     const model::placement where = writer_.place(point_);
     if (!where.is_text) return writer_.write(point_, {where.obstacle == nullptr ? number_from(value) : 0});
     const std::string text = text_from(value);
     writer_.write(point_, {0, &text});
+  }
+
+  /// A cellset's elements are those of the moment when it was made.
+  const model::element* as_it_is_now(const model::hierarchy& in, const model::element& element) {
+    const model::hierarchy*& now = hierarchies_[&in];
+    if (now == nullptr) now = &changes_.objects().dimension_at(in.dimension_name()).at(in.name());
+    return now == &in ? &element : &now->at(element.name);
   }
 
   const model::element* element_of(const json& bind, std::size_t position) {
@@ -98,6 +108,7 @@ class batch {
   model::transaction changes_;
   model::cube_writer& writer_;
   std::vector<std::unordered_map<std::string_view, const model::element*>> known_binds_;
+  std::unordered_map<const model::hierarchy*, const model::hierarchy*> hierarchies_;
   std::vector<model::coordinate> point_;
 };
 
@@ -172,16 +183,16 @@ task update_cellset(call& c) {
 }
 
 http::response begin_change_set(call& c) {
-  return c.show_members(200, {{"value", c.server.change_sets.begin()}});
+  return c.show_members(200, {{"value", c.server.change_sets.begin(c.caller.login.user)}});
 }
 
 http::response end_change_set(call& c) {
-  c.server.change_sets.end(c.body().at("ChangeSetID").as_string());
+  c.server.change_sets.end({c.caller.login.user, c.body().at("ChangeSetID").as_string()});
   return {};
 }
 
 http::response undo_change_set(call& c) {
-  c.server.change_sets.undo(c.body().at("ChangeSetID").as_string(), c.server.database);
+  c.server.change_sets.undo({c.caller.login.user, c.body().at("ChangeSetID").as_string()}, c.server.database);
   return {};
 }
 

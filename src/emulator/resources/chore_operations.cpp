@@ -16,12 +16,14 @@ chore::task task_from(const call& c, const json& given) {
 
 void read_chore(const call& c, const json& given, chore& into) {
   given.allow_only({"Name", "StartTime", "DSTSensitive", "Active", "ExecutionMode", "Frequency", "Tasks"});
+  refuse_renaming(given, into.name);
   given.read("StartTime", into.start_time);
   given.read("DSTSensitive", into.dst_sensitive);
   given.read("Active", into.active);
   given.read("Frequency", into.frequency);
-  if (const json* mode = given.find("ExecutionMode"))
+  if (const json* mode = given.find("ExecutionMode")) {
     into.single_commit = enum_from<int>(*mode, execution_mode_names) == 0;
+  }
   if (given.find("Tasks") != nullptr) into.tasks.clear();
   for (const json& task : given.list("Tasks")) into.tasks.push_back(task_from(c, task));
 }
@@ -43,9 +45,14 @@ http::response create(call& c) {
 template <void (*Edit)(const call&, chore&, std::size_t)>
 http::response change(call& c) {
   const auto target = c.subject.as<chore_handle>();
-  chore changed = *target.chore;
-  Edit(c, changed, target.step);
-  c.change_as_admin([&](model::catalog& draft) { draft.chores.put(changed.name, changed); });
+  c.change_as_admin([&](model::catalog& draft) {
+    chore changed = latest(draft.chores, target.chore->name);
+    if (changed.tasks.size() < target.chore->tasks.size() && target.step >= changed.tasks.size()) {
+      throw not_found(std::to_string(target.step), "ChoreTask");
+    }
+    Edit(c, changed, target.step);
+    draft.chores.put(changed.name, changed);
+  });
   return {};
 }
 
@@ -90,8 +97,9 @@ task execute(call& c) {
   const chore& target = *c.subject.as<chore_handle>().chore;
   std::vector<planned_run> runs;
   runs.reserve(target.tasks.size());
-  for (const chore::task& next : target.tasks)
+  for (const chore::task& next : target.tasks) {
     runs.push_back({&c.scope->objects->process_at(next.process), next.arguments});
+  }
   return execute_processes(c, std::move(runs), target.single_commit, report_only_aborts);
 }
 

@@ -39,12 +39,14 @@ http::response create_entry(call& c) {
   const odata::json body = c.body();
   body.allow_only({"ID", "Name"});
   const std::string& name = body.at("Name").as_string();
-  if (name.empty() || name.find_first_of("/\\:*?\"<>|") != std::string::npos)
+  if (name.empty() || name.find_first_of("/\\:*?\"<>|") != std::string::npos) {
     throw bad_request(in_quotes(name) + " is not a valid file name.");
+  }
   const std::string& type = body.at("@odata.type").as_string();
   const bool is_folder = type.ends_with("ibm.tm1.api.v1.Folder");
-  if (is_folder ? c.scope->is_v11() : !type.ends_with("ibm.tm1.api.v1.Document"))
+  if (is_folder ? c.scope->is_v11() : !type.ends_with("ibm.tm1.api.v1.Document")) {
     throw bad_request("This folder takes no entry of type " + in_quotes(type) + ".");
+  }
   const model::file made{subject_of(c).path + '/' + name,
                          is_folder ? nullptr : std::make_shared<const std::string>()};
   c.server.files.create(made);
@@ -52,8 +54,9 @@ http::response create_entry(call& c) {
 }
 
 http::response delete_entry(call& c) {
-  if (subject_of(c).path == c.server.files.public_folder())
+  if (subject_of(c).path == c.server.files.public_folder()) {
     throw bad_request("This folder is maintained by the server.");
+  }
   c.server.files.remove(subject_of(c).path);
   return {};
 }
@@ -83,8 +86,9 @@ http::response complete_upload(call& c) {
   std::vector<std::size_t> parts;
   for (const odata::json& part : body.at("Parts").as_array()) {
     parts.push_back(part.at("PartNumber").as_count());
-    if (part.at("ETag").as_string() != etag_of(parts.back()))
+    if (part.at("ETag").as_string() != etag_of(parts.back())) {
       throw bad_request("The ETag of a part is wrong.");
+    }
   }
   c.server.files.complete_upload(*c.subject.as<handle>().upload, parts);
   return {};
@@ -190,12 +194,9 @@ odata::navigation process_logs() {
 }
 
 std::string log_path(std::string_view timestamp, std::string_view process_name) {
-  return std::string(model::log_folder)
-      .append("/TM1ProcessError_")
-      .append(timestamp)
-      .append("_")
-      .append(process_name)
-      .append(".log");
+  std::string name = std::string("TM1ProcessError_").append(timestamp).append("_").append(process_name);
+  std::ranges::replace(name, '/', '_');
+  return std::string(model::log_folder) + '/' + name + ".log";
 }
 
 std::vector<odata::navigation> file_navigations() {

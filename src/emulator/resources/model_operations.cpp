@@ -10,7 +10,7 @@ namespace {
 using model::catalog;
 using model::dimension;
 using model::outline;
-using odata::entity;
+
 using odata::json;
 using items = std::span<const json>;
 
@@ -83,8 +83,9 @@ http::response create_dimension(call& c) {
     const auto has_its_name = [&](const json& given) {
       return text::same_name(given.at("Name").as_string(), name);
     };
-    if (added.hierarchies().size() > 1 && std::ranges::none_of(body.list("Hierarchies"), has_its_name))
+    if (added.hierarchies().size() > 1 && std::ranges::none_of(body.list("Hierarchies"), has_its_name)) {
       added.remove(name);
+    }
     draft.add_dimension(std::move(added));
   });
   return c.created("Dimensions", dimension_type, name,
@@ -142,8 +143,9 @@ http::response remove_attribute(const call& c, const std::string& dimension_name
 http::response delete_element(call& c) {
   const auto target = c.subject.as<element_handle>();
   const std::string& name = target.element->name;
-  if (const auto owner = model::attributes_owner(target.in.hierarchy->dimension_name()))
+  if (const auto owner = model::attributes_owner(target.in.hierarchy->dimension_name())) {
     return remove_attribute(c, *owner, name);
+  }
   change_outline(c, target.in, [&](outline& source) {
     std::erase_if(source.elements, [&](const outline::entry& e) { return e.name == name; });
     std::erase_if(source.edges,

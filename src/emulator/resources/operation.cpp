@@ -53,6 +53,11 @@ std::vector<std::string> keys_of_bind(const odata::json& bind,
   return keys;
 }
 
+void refuse_renaming(const odata::json& body, const std::string& name) {
+  const odata::json* given = body.find("Name");
+  if (given != nullptr && !text::same_name(given->as_string(), name)) throw not_implemented("Renaming");
+}
+
 std::vector<model::argument> arguments_from(const odata::json& owner) {
   std::vector<model::argument> result;
   for (const odata::json& given : owner.list("Parameters")) {

@@ -88,6 +88,17 @@ Enum enum_from(const odata::json& given, std::span<const odata::enumerator> name
   throw bad_request("The value of " + in_quotes(given.key) + " is not one of its type's members.");
 }
 
+/// Refuses a body that gives an object another name.
+void refuse_renaming(const odata::json& body, const std::string& name);
+
+/// An object as it is inside a change. It may have gone since the request found it.
+template <class Object>
+const Object& latest(const model::registry<Object>& all, const std::string& name,
+                     std::string_view scope = {}) {
+  if (const Object* found = all.find(name, scope)) return *found;
+  throw refusal(404, in_quotes(name) + " has been deleted.");
+}
+
 /// The `Parameters` of a run or of a chore's task.
 std::vector<model::argument> arguments_from(const odata::json& owner);
 

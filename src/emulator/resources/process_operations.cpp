@@ -35,6 +35,10 @@ process::variable variable_from(const json& given) {
 }
 
 void read_source(const json& given, process& into) {
+  given.allow_only({"Type", "dataSourceNameForServer", "dataSourceNameForClient", "asciiDecimalSeparator",
+                    "asciiDelimiterChar", "asciiDelimiterType", "asciiHeaderRecords", "asciiQuoteCharacter",
+                    "asciiThousandSeparator", "view", "subset", "query", "userName", "password",
+                    "usesUnicode", "jsonRootPointer", "jsonVariableMapping"});
   into.source = {{"Type", given.at("Type").as_string()}};
   for (const json& member : given.items) {
     if (member.what == json::kind::boolean) into.source[member.key] = member.as_bool();
@@ -55,8 +59,10 @@ process updated(process result, const json& given) {
                     "HasSecurityAccess", "UIData", "DataSource", "Parameters", "Variables",
                     "VariablesUIData"});
   if (result.name.empty()) given.read("Name", result.name);
-  for (std::size_t p = 0; p < result.procedures.size(); ++p)
+  refuse_renaming(given, result.name);
+  for (std::size_t p = 0; p < result.procedures.size(); ++p) {
     given.read(std::string(model::procedure_names[p]) + "Procedure", result.procedures[p]);
+  }
   given.read("HasSecurityAccess", result.has_security_access);
   given.read("UIData", result.ui_data);
   if (const json* source = given.find("DataSource")) read_source(*source, result);
@@ -82,8 +88,9 @@ http::response create(call& c) {
 }
 
 http::response patch(call& c) {
-  const process changed = updated(subject_of(c), c.body());
-  c.change_as_admin([&](model::catalog& draft) { draft.processes.put(changed.name, changed); });
+  const std::string& name = subject_of(c).name;
+  c.change_as_admin(
+      [&](model::catalog& draft) { draft.processes.put(name, updated(draft.process_at(name), c.body())); });
   return {};
 }
 

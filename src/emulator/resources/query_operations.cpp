@@ -71,8 +71,9 @@ odata::collection cells_in(const partition_handle& h) {
   }
   return {size, [all = cells_of(h.source), sides, begin = h.begin](std::uint64_t index) {
             std::uint64_t ordinal = begin;
-            for (const side& s : sides)
+            for (const side& s : sides) {
               ordinal += std::exchange(index, index / s.length) % s.length * s.stride;
+            }
             return all.at(ordinal);
           }};
 }
@@ -81,8 +82,9 @@ http::response get_partition(call& c) {
   const auto source = c.subject.as<cellset_handle>();
   const auto corner = [&](const char* name) {
     const auto ordinal = text::parse_number<std::uint64_t>(c.arguments.named(name));
-    if (!ordinal || *ordinal >= source.cellset->cell_count)
+    if (!ordinal || *ordinal >= source.cellset->cell_count) {
       throw bad_request(in_quotes(name) + " is not the ordinal of a cell.");
+    }
     return *ordinal;
   };
   static const odata::navigation cells = odata::describe<partition_handle>::many(
@@ -99,8 +101,9 @@ http::response delete_cellset(call& c) {
 http::response delete_member_set(call& c) {
   const mdx::axis* target = c.subject.as<axis_handle>().axis;
   const std::string id = std::to_string(target->ordinal);
-  if (c.caller.member_sets.find(id).get() != target)
+  if (c.caller.member_sets.find(id).get() != target) {
     throw bad_request("An axis of a cellset can not be deleted.");
+  }
   c.caller.member_sets.erase(id);
   return {};
 }

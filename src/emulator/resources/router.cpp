@@ -117,13 +117,16 @@ task route(call& c, segments rest) {
     }
     const entity_type& type = declared->actual(c.subject);
     if (rest.empty() && c.request.method == "GET") return answer_with(c.show(200, set_name, type, c.subject));
-    if (rest.empty())
+    if (rest.empty()) {
       throw not_implemented(c.request.method + " on an entity of type " + in_quotes(type.name));
+    }
     const odata::navigation* way = type.find_navigation(rest.front().name);
-    if (way == nullptr || (way->many != nullptr && !has_key(rest.front())))
+    if (way == nullptr || (way->many != nullptr && !has_key(rest.front()))) {
       return answer_with(read_member(c, type, rest));
-    if (way->one != nullptr && rest.size() == 1 && c.request.method == "GET" && !way->one(c.subject))
+    }
+    if (way->one != nullptr && rest.size() == 1 && c.request.method == "GET" && !way->one(c.subject)) {
       return answer_with({});
+    }
     c.subject = follow(*way, c.subject, rest.front());
     declared = &way->target();
     set_name = way->name;
@@ -155,8 +158,9 @@ task respond(environment& server, const std::shared_ptr<session>& caller, const 
   if (const std::size_t mark = source.target.find('?'); mark != std::string::npos) {
     reply_scope->options = odata::parse_query(std::string_view(source.target).substr(mark + 1));
   }
-  if (!reply_scope->sandbox().is_base())
+  if (!reply_scope->sandbox().is_base()) {
     reply_scope->objects = model::transaction(server.database).snapshot(reply_scope->sandbox());
+  }
   const odata::json_style style{source.header_item("Accept", "tm1.compact").has_value(),
                                 server.settings.reverse_properties};
   call current{server, *caller, source, reply_scope, style, entity::of(root_handle{reply_scope.get()})};

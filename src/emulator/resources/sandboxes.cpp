@@ -15,6 +15,7 @@ http::response change_sandbox(const call& c, const std::function<void(model::san
 
 void read_settings(const odata::json& body, model::sandbox& into) {
   body.allow_only({"Name", "IncludeInSandboxDimension"});
+  refuse_renaming(body, into.name);
   body.read("IncludeInSandboxDimension", into.in_sandbox_dimension);
 }
 

@@ -22,12 +22,14 @@ bool may_see(const scope& asking, const login& owner) {
 template <bool AsThreads>
 std::vector<activity_handle> activities(scope* asking,
                                         std::optional<std::uint64_t> session_id = std::nullopt) {
-  if (asking->is_v11() != AsThreads)
+  if (asking->is_v11() != AsThreads) {
     throw refusal(404, in_quotes(AsThreads ? "Threads" : "Jobs") + " is not a resource of this version.");
+  }
   std::vector<activity_handle> result;
   for (const activity& a : *asking->keep(asking->server->supervisor.activities())) {
-    if (may_see(*asking, a.login) && session_id.value_or(a.login.session_id) == a.login.session_id)
+    if (may_see(*asking, a.login) && session_id.value_or(a.login.session_id) == a.login.session_id) {
       result.push_back({asking, &a});
+    }
   }
   return result;
 }

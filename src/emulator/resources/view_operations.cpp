@@ -17,14 +17,16 @@ const catalog* change_owned(const call& c, const std::string& owner, const call:
 
 std::string bound_element(const catalog& objects, const json& bind, const model::subset& of) {
   const auto keys = keys_of_bind(bind, {"Dimensions", "Hierarchies", "Elements"});
-  if (!text::same_name(keys[0], of.dimension))
+  if (!text::same_name(keys[0], of.dimension)) {
     throw bad_request("Expected an element of dimension " + in_quotes(of.dimension) + ".");
+  }
   return objects.dimension_at(of.dimension).at(of.hierarchy).at(keys[2]).name;
 }
 
 /// Elements are added to those that the subset has. Bad MDX is accepted, and fails when the subset is used.
 void read_subset(const call& c, const json& given, model::subset& into) {
   given.allow_only({"Name", "Alias", "Expression", "Hierarchy@odata.bind", "Elements@odata.bind"});
+  if (!into.name.empty()) refuse_renaming(given, into.name);
   given.read("Alias", into.alias);
   if (const json* expression = given.find("Expression"); expression != nullptr && !expression->text.empty()) {
     into.expression = expression->as_string();
@@ -60,9 +62,15 @@ http::response create_subset(call& c) {
 }
 
 http::response change_subset(const call& c, const std::function<void(model::subset&)>& edit) {
-  model::subset changed = *c.subject.as<subset_handle>().subset;
-  edit(changed);
-  put_subset(c, changed, false);
+  const model::subset& target = *c.subject.as<subset_handle>().subset;
+  const std::string scope = model::subset_scope(target.hierarchy, target.owner);
+  change_owned(c, target.owner, [&](catalog& draft) {
+    draft.change_subsets(target.dimension, [&](auto& subsets) {
+      model::subset changed = latest(subsets, target.name, scope);
+      edit(changed);
+      subsets.put(target.name, changed, scope);
+    });
+  });
   return {};
 }
 
@@ -77,8 +85,9 @@ http::response replace_elements(call& c) {
     s.expression.reset();
     s.elements.clear();
     if (c.request.method == "DELETE") return;
-    for (const json& reference : body.as_array())
+    for (const json& reference : body.as_array()) {
       s.elements.push_back(bound_element(*c.scope->objects, reference.at("@odata.id"), s));
+    }
   });
 }
 
@@ -94,8 +103,9 @@ http::response save_subset_as(call& c) {
   copy.owner = is_private ? c.caller.login.user : "";
   if (is_static && copy.expression) {
     mdx::name_resolver names(*c.scope->objects, c.scope->asker(), nullptr);
-    for (const mdx::member& m : mdx::evaluate_subset(copy, names).members)
+    for (const mdx::member& m : mdx::evaluate_subset(copy, names).members) {
       copy.elements.push_back(m.element->name);
+    }
     copy.expression.reset();
   }
   return c.created(is_private ? "PrivateSubsets" : "Subsets", subset_type, copy.name,
@@ -116,9 +126,10 @@ http::response delete_subset(call& c) {
   change_owned(c, target.owner, [&](catalog& draft) {
     for (const model::cube* cube : draft.cubes().list()) {
       for (const model::view* view : cube->views.list(target.owner)) {
-        if (uses(*view, target))
+        if (uses(*view, target)) {
           throw bad_request("Subset " + in_quotes(target.name) + " is used by view " + in_quotes(view->name) +
                             ".");
+        }
       }
     }
     draft.change_subsets(target.dimension, [&](auto& subsets) {
@@ -146,13 +157,15 @@ model::view::selection selection_from(const call& c, const model::cube& cube, co
   } else {
     throw not_found(keys[2], "Subset");
   }
-  if (const json* selected = given.find("Selected@odata.bind"))
+  if (const json* selected = given.find("Selected@odata.bind")) {
     result.selected = bound_element(objects, *selected, result.subset);
+  }
   return result;
 }
 
 /// Bad MDX is accepted, and fails when the view is used.
 void read_view(const call& c, const model::cube& cube, const json& given, model::view& into) {
+  refuse_renaming(given, into.name);
   if (into.mdx) {
     given.allow_only({"Name", "MDX"});
     return given.read("MDX", *into.mdx);
@@ -205,9 +218,11 @@ http::response change_views(const call& c, const std::function<void(model::cube&
 
 http::response patch_view(call& c) {
   const auto target = c.subject.as<view_handle>();
-  model::view changed = *target.view;
-  read_view(c, *target.in.cube, c.body(), changed);
-  return change_views(c, [&](model::cube& cube) { cube.views.put(changed.name, changed, changed.owner); });
+  return change_views(c, [&](model::cube& cube) {
+    model::view changed = latest(cube.views, target.view->name, target.view->owner);
+    read_view(c, cube, c.body(), changed);
+    cube.views.put(changed.name, changed, changed.owner);
+  });
 }
 
 http::response delete_view(call& c) {

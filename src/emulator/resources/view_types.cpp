@@ -60,8 +60,9 @@ collection elements_of(subset_handle h) {
   try {
     return collection_from(mdx::evaluate_subset(*h.subset, names).members,
                            [h](const mdx::member& m) { return element_handle{h.in, m.element}; });
-  } catch (const refusal&) {
-    // A subset whose expression fails can still be read, and so repaired.
+  } catch (const refusal& cause) {
+    // A subset whose expression is wrong can still be read with `$expand`, and so repaired.
+    if (cause.code != mdx_error || h.in.scope == nullptr || h.in.scope->options.expand.empty()) throw;
     return {};
   }
 }

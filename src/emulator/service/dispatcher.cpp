@@ -39,9 +39,10 @@ http::response dispatcher::failure() const {
 }
 
 void dispatcher::receive(const std::shared_ptr<http::request>& source, const http::responder& send) {
-  if (source->target == counts_path)
+  if (source->target == counts_path) {
     return send(http::bytes_response(std::make_shared<std::string>(to_json(count())), "application/json"),
                 {});
+  }
   ++requests_;
   completion answer;
   try {
@@ -51,8 +52,9 @@ void dispatcher::receive(const std::shared_ptr<http::request>& source, const htt
   }
   if (!answer) return;
   const options& settings = environment_.settings;
-  if (source->header("Transfer-Encoding"))
+  if (source->header("Transfer-Encoding")) {
     return answer(http::text_response(411, "Error: a request needs a Content-Length."));
+  }
   if (settings.max_request_bytes != 0 && source->body.size() > settings.max_request_bytes) {
     return answer(http::text_response(413, "Error: the request's body is too large."));
   }
@@ -82,8 +84,9 @@ void dispatcher::run(const shared_request& source, const std::shared_ptr<resourc
   if (const auto context = source->header("TM1-SessionContext")) caller->context.set(*context);
   const std::vector<odata::segment> path = resources::path_of(*source);
   const odata::segment& first = path.front();
-  if (path.size() == 1 && first.name == "_async" && first.key)
+  if (path.size() == 1 && first.name == "_async" && first.key) {
     return answer(async_.serve(*caller, source->method, first.key->single()));
+  }
 
   workload::job job{kind_of(*source, path), caller->current_login(),
                     source->method + ' ' + source->target.substr(0, source->target.find('?')), "",
@@ -118,8 +121,9 @@ counts dispatcher::count() {
   sessions_.add_counts(totals);
   const auto objects = environment_.database.snapshot();
   for (const model::cube* cube : objects->cubes().list()) totals.views += cube->views.size();
-  for (const model::dimension* dimension : objects->dimensions().list())
+  for (const model::dimension* dimension : objects->dimensions().list()) {
     totals.subsets += dimension->subsets.size();
+  }
   totals.files = environment_.files.file_count();
   totals.uploads = environment_.files.upload_count();
   totals.open_change_sets = environment_.change_sets.open_count();

@@ -62,8 +62,9 @@ gateway::completion gateway::pass(const http::request& source, const http::respo
     send(bad_gateway_page(), {});
     return nullptr;
   }
-  if (damage.what == bad_gateway_after)
+  if (damage.what == bad_gateway_after) {
     return [send](const http::response&) { send(bad_gateway_page(), {}); };
+  }
   if (damage.what == expire_sessions) {
     expire_sessions_();
     damage = {};

@@ -48,17 +48,20 @@ const sessions::user* sessions::authenticate(std::string_view authorization) {
   const auto found = users_.find(text::fold(credentials->substr(0, colon)));
   if (found == users_.end()) return nullptr;
   user& who = found->second;
-  if (settings_.max_login_attempts != 0 && who.wrong_passwords >= settings_.max_login_attempts)
+  if (settings_.max_login_attempts != 0 && who.wrong_passwords >= settings_.max_login_attempts) {
     return nullptr;
+  }
   who.wrong_passwords = who.password == credentials->substr(colon + 1) ? 0 : who.wrong_passwords + 1;
   return who.wrong_passwords == 0 ? &who : nullptr;
 }
 
 std::shared_ptr<resources::session> sessions::use(const open_session& open) {
   ++open.used->requests;
-  return {open.session.get(), [open](const resources::session*) {
-            open.used->last = clock::now();
-            --open.used->requests;
+  return {open.session.get(), [kept = open](const resources::session*) mutable {
+            kept.used->last = clock::now();
+            --kept.used->requests;
+            // This function lives as long as any weak pointer, and the session's async results hold some.
+            kept.session.reset();
           }};
 }
 

@@ -55,9 +55,9 @@ void workload::advance(ticket id) {
     return end(id, std::move(*reply), lock);
   }
   if (current.cancellation) return stop(id, lock);
-  const auto [work, idle] = std::get<resources::pause>(next);
-  if (work.count() == 0) return advance_after(id, idle);
-  cores_.work(id, work, [this, id, idle = idle] { advance_after(id, idle); });
+  const auto wanted = std::get<resources::pause>(next);
+  if (wanted.work.count() == 0) return advance_after(id, wanted.idle);
+  cores_.work(id, wanted.work, [this, id, idle = wanted.idle] { advance_after(id, idle); });
 }
 
 void workload::end(ticket id, http::response reply, std::unique_lock<std::mutex>& lock) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 #include <variant>
 
 #include "emulator/common/scanner.hpp"
@@ -14,6 +15,7 @@ using kind = node::kind;
 
 constexpr dialect ti_dialect{.word_characters = "$."};
 constexpr std::size_t max_number_length = 20;
+constexpr std::size_t max_lines = 100'000;
 constexpr std::uint8_t less = node::less;
 constexpr std::uint8_t equal = node::equal;
 constexpr std::uint8_t greater = node::greater;
@@ -82,8 +84,9 @@ class symbol_table {
 };
 
 void expect_type(const node& given, bool is_text) {
-  if (given.is_text != is_text)
+  if (given.is_text != is_text) {
     throw bad_request(is_text ? "invalid string expression" : "invalid numeric expression");
+  }
 }
 
 void adopt(node& parent, node child, bool is_text) {
@@ -127,13 +130,17 @@ class procedure_compiler {
 
   std::vector<statement> compile() {
     while (!in_.at_end()) {
-      line_ = source_.line_at(in_.position());
+      const std::size_t line = source_.line_at(in_.position());
+      if (std::exchange(line_, line) != line && ++lines_of_code_ > max_lines) {
+        throw bad_request("more than 100,000 lines of code");
+      }
       if (in_.accept(';')) continue;
       parse_statement();
       in_.expect(';');
     }
-    if (!blocks_.empty())
+    if (!blocks_.empty()) {
       throw bad_request(blocks_.back().is_loop ? "WHILE without END" : "IF without ENDIF");
+    }
     return std::move(code_);
   }
 
@@ -165,8 +172,9 @@ class procedure_compiler {
   }
 
   block& innermost(bool is_loop, std::string_view keyword) {
-    if (blocks_.empty() || blocks_.back().is_loop != is_loop)
+    if (blocks_.empty() || blocks_.back().is_loop != is_loop) {
       throw bad_request(in_quotes(keyword) + " is out of place");
+    }
     return blocks_.back();
   }
 
@@ -196,12 +204,15 @@ class procedure_compiler {
     }
   }
 
-  void declare(bool is_text) {
+  void declare() {
     in_.expect('(');
     const std::string name = in_.quoted('\'', '\'');
     in_.expect(')');
     symbol* known = symbols_.find(name);
-    (known != nullptr ? *known : symbols_.add(name, is_text)).is_visible = true;
+    if (known == nullptr || known->variable >= predefined_variables.size()) {
+      throw not_implemented("A global variable of one's own");
+    }
+    known->is_visible = true;
   }
 
   void assign(std::string_view name) {
@@ -218,8 +229,7 @@ class procedure_compiler {
     if (name == "elseif" || name == "else") return next_branch(name == "elseif", name);
     if (name == "endif" || name == "end") return close_block(name == "end", name);
     if (name == "while") return blocks_.push_back({true, emit_test(parenthesized())});
-    if (name == "numericglobalvariable" || name == "stringglobalvariable")
-      return declare(name.starts_with('s'));
+    if (name == "numericglobalvariable" || name == "stringglobalvariable") return declare();
     if (in_.accept('=')) return assign(name);
     emit(statement::kind::evaluate, function_call(name, 0));
   }
@@ -228,8 +238,9 @@ class procedure_compiler {
     const char next = in_.peek();
     for (const infix& candidate : operators) {
       if (candidate.symbol.front() == next && candidate.precedence >= lowest_precedence &&
-          in_.accept(candidate.symbol))
+          in_.accept(candidate.symbol)) {
         return &candidate;
+      }
     }
     return nullptr;
   }
@@ -265,8 +276,9 @@ class procedure_compiler {
     }
     const std::string_view rest = std::string_view(source_.text).substr(in_.position());
     if (const auto number = in_.number()) {
-      if (rest.find_first_not_of("0123456789.") > max_number_length && rest.size() > max_number_length)
+      if (rest.find_first_not_of("0123456789.") > max_number_length && rest.size() > max_number_length) {
         throw bad_request("numeric constant too long");
+      }
       return {.number = *number};
     }
     return named(text::fold(in_.word()), depth);
@@ -297,8 +309,9 @@ class procedure_compiler {
 
   node function_call(const std::string& name, std::size_t depth) {
     const builtin* function = find_builtin(name);
-    if (function == nullptr)
+    if (function == nullptr) {
       throw bad_request('"' + name + "\" is undefined, or is not implemented by the emulator");
+    }
     node result{.what = kind::call, .is_text = function->gives_text(), .function = function};
     if (in_.accept('(') && !in_.accept(')')) {
       do {
@@ -308,8 +321,9 @@ class procedure_compiler {
       } while (in_.accept(','));
       in_.expect(')');
     }
-    if (result.operands.size() < function->least_arguments())
+    if (result.operands.size() < function->least_arguments()) {
       throw bad_request('"' + name + "\" has too few arguments");
+    }
     return result;
   }
 
@@ -318,7 +332,8 @@ class procedure_compiler {
   symbol_table& symbols_;
   std::vector<statement> code_;
   std::vector<block> blocks_;
-  std::size_t line_ = 1;
+  std::size_t line_ = 0;
+  std::size_t lines_of_code_ = 0;
 };
 
 }  // namespace

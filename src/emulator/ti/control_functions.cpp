@@ -23,7 +23,8 @@ double item_reject(args c) {
 
 double sleep(args c) {
   constexpr double longest = 1e9;
-  c.state.effort.sleep += std::chrono::duration<double, std::milli>(std::clamp(c.number(0), 0.0, longest));
+  c.state.effort.sleep +=
+      std::chrono::duration<double, std::milli>(std::min(std::max(0.0, c.number(0)), longest));
   return 0;
 }
 
@@ -67,6 +68,7 @@ double ascii_delete(args c) {
   model::file_store& files = c.state.host.files;
   const auto found = files.find(files.path_for_process(c.text(0)));
   if (found && found->content) files.remove(found->path);
+  c.state.output.discard(c.text(0));
   return 0;
 }
 

@@ -6,7 +6,7 @@ const model::element* cube_access::elements::find(std::string_view name) {
   if (const auto known = known_.find(name); known != known_.end()) return known->second;
   const std::size_t colon = name.find(':');
   const bool has_hierarchy =
-      colon != std::string_view::npos && (objects_->settings().colon_always_names_hierarchy ||
+      colon != std::string_view::npos && (changes_->objects().settings().colon_always_names_hierarchy ||
                                           dimension_->find(name.substr(0, colon)) != nullptr);
   const model::element* found = has_hierarchy
                                     ? find(colon == 0 ? ":" : name.substr(0, colon), name.substr(colon + 1))
@@ -17,13 +17,21 @@ const model::element* cube_access::elements::find(std::string_view name) {
 const model::element* cube_access::elements::find(std::string_view hierarchy, std::string_view name) {
   if (hierarchy.empty()) return find(name);
   const model::hierarchy* in = dimension_->find(hierarchy);
-  return in == nullptr ? nullptr : indexes_.try_emplace(in, *objects_, *in).first->second.find(name).element;
+  if (in == nullptr) return nullptr;
+  if (const model::element* found = in->find(name)) return found;
+  if (!objects_) objects_ = changes_->snapshot({});
+  return indexes_.try_emplace(in, *objects_, *in).first->second.find(name).element;
+}
+
+void cube_access::elements::forget_aliases() {
+  if (!indexes_.empty()) known_.clear();
+  indexes_.clear();
+  objects_ = nullptr;
 }
 
 cube_access::elements& cube_access::dimension_at(std::string_view name) {
   if (const auto known = dimensions_.find(name); known != dimensions_.end()) return *known->second;
-  const auto& objects = host_.changes.start();
-  elements& opened = open_dimensions_.emplace_back(objects, objects->dimension_at(name));
+  elements& opened = open_dimensions_.emplace_back(host_.changes, host_.changes.start()->dimension_at(name));
   dimensions_.emplace(name, &opened);
   return opened;
 }
@@ -31,8 +39,9 @@ cube_access::elements& cube_access::dimension_at(std::string_view name) {
 cube_access::cube& cube_access::cube_at(std::string_view name) {
   if (const auto known = cubes_.find(name); known != cubes_.end()) return *known->second;
   cube& opened = open_cubes_.emplace_back(cube{&host_.changes.open(name, sandbox()), {}});
-  for (const std::string& dimension : opened.writer->target().dimensions)
+  for (const std::string& dimension : opened.writer->target().dimensions) {
     opened.dimensions.push_back(&dimension_at(dimension));
+  }
   cubes_.emplace(name, &opened);
   return opened;
 }

@@ -27,16 +27,20 @@ class cube_access {
 
   class elements {
    public:
-    elements(std::shared_ptr<const model::catalog> objects, const model::dimension& of)
-        : objects_(std::move(objects)), dimension_(&of) {}
+    elements(model::transaction& changes, const model::dimension& of)
+        : changes_(&changes), objects_(changes.start()), dimension_(&of) {}
 
     const model::dimension& dimension() const { return *dimension_; }
     /// `element` or `hierarchy:element`, by name or alias. Null if there is none.
     const model::element* find(std::string_view name);
     /// An empty hierarchy stands for the dimension's own.
     const model::element* find(std::string_view hierarchy, std::string_view name);
+    /// After a write that may have changed one.
+    void forget_aliases();
 
    private:
+    model::transaction* changes_;
+    /// What aliases are read from. Null after they have changed.
     std::shared_ptr<const model::catalog> objects_;
     const model::dimension* dimension_;
     std::map<const model::hierarchy*, model::element_index> indexes_;

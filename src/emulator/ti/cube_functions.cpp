@@ -22,9 +22,9 @@ const model::catalog& objects_of(args c) {
   return c.state.host.changes.objects();
 }
 
-minor_error invalid_key(const cube_access::elements& in, std::string_view name) {
-  return minor_error("Invalid key: Dimension Name: \"" + in.dimension().name() +
-                     "\", Element Name (Key): \"" + std::string(name) + '"');
+[[noreturn]] void invalid_key(const cube_access::elements& in, std::string_view name) {
+  throw minor_error("Invalid key: Dimension Name: \"" + in.dimension().name() + "\", Element Name (Key): \"" +
+                    std::string(name) + '"');
 }
 
 /// Points the cube that argument `first` names at the elements that follow. Gives the position of an unknown
@@ -32,8 +32,9 @@ minor_error invalid_key(const cube_access::elements& in, std::string_view name) 
 std::optional<std::size_t> try_locate(args c, std::size_t first, open_cube*& cube) {
   cube = &c.state.cubes.cube_at(c.text(first));
   const std::size_t rank = cube->dimensions.size();
-  if (c.size() != first + 1 + rank)
+  if (c.size() != first + 1 + rank) {
     throw bad_request("Cube " + in_quotes(c.text(first)) + " has " + std::to_string(rank) + " dimensions");
+  }
   // An argument may itself read this cube.
   std::vector<model::coordinate> point = std::move(cube->point);
   point.clear();
@@ -47,8 +48,9 @@ std::optional<std::size_t> try_locate(args c, std::size_t first, open_cube*& cub
 
 open_cube& locate(args c, std::size_t first) {
   open_cube* cube = nullptr;
-  if (const auto unknown = try_locate(c, first, cube))
-    throw invalid_key(*cube->dimensions[*unknown], c.text(first + 1 + *unknown));
+  if (const auto unknown = try_locate(c, first, cube)) {
+    invalid_key(*cube->dimensions[*unknown], c.text(first + 1 + *unknown));
+  }
   return *cube;
 }
 
@@ -59,6 +61,9 @@ double write(args c, open_cube& cube, const model::stored& content) {
     cube.writer->write(cube.point, content);
   } catch (const refusal& cause) {
     throw minor_error(cause.what());
+  }
+  if (content.text != nullptr && cube.writer->target().holds_attributes) {
+    cube.dimensions.front()->forget_aliases();
   }
   return 0;
 }
@@ -103,9 +108,9 @@ open_cube& locate_attribute(args c, std::size_t first) {
   open_cube& cube = c.state.cubes.cube_at(model::attribute_cube_name(dimension));
   const model::element* element =
       cube.dimensions[0]->find(last - first == 3 ? c.text(first + 1) : "", c.text(last - 1));
-  if (element == nullptr) throw invalid_key(*cube.dimensions[0], c.text(last - 1));
+  if (element == nullptr) invalid_key(*cube.dimensions[0], c.text(last - 1));
   const model::element* attribute = cube.dimensions[1]->find(c.text(last));
-  if (attribute == nullptr) throw invalid_key(*cube.dimensions[1], c.text(last));
+  if (attribute == nullptr) invalid_key(*cube.dimensions[1], c.text(last));
   cube.point = {{element, 0}, {attribute, 1}};
   return cube;
 }
@@ -121,7 +126,9 @@ double element_type(args c) {
   const auto owner = model::attributes_owner(c.state.cubes.dimension_at(c.text(0)).dimension().name());
   if (!owner) return c.give(std::array{"N", "S", "C"}[static_cast<std::size_t>(found->type) - 1]);
   const auto& attributes = c.state.cubes.dimension_at(*owner).dimension().attributes;
-  return c.give(std::array{"AN", "AS", "AA"}[static_cast<std::size_t>(attributes[found->index].type)]);
+  const auto listed = std::ranges::find(attributes, found->name, &model::attribute::name);
+  return c.give(
+      listed == attributes.end() ? "" : std::array{"AN", "AS", "AA"}[static_cast<std::size_t>(listed->type)]);
 }
 
 double element_index(args c) {

@@ -23,7 +23,7 @@ struct call {
   std::string_view text(std::size_t i) const;
   /// A whole number of at least zero.
   std::size_t count(std::size_t i) const {
-    return static_cast<std::size_t>(std::clamp(number(i), 0.0, 1e15));
+    return static_cast<std::size_t>(std::min(std::max(0.0, number(i)), 1e15));
   }
 
   /// How a function returns text.

@@ -78,8 +78,9 @@ std::string_view machine::text(node& source) {
   if (source.what == kind::variable) return texts[source.variable];
   if (source.what == kind::choice) return text(source.operands[number(source.operands[0]) != 0 ? 1 : 2]);
   if (source.what == kind::call) source.function->run({*this, source});
-  if (source.what == kind::concatenate)
+  if (source.what == kind::concatenate) {
     source.text.assign(text(source.operands[0])).append(text(source.operands[1]));
+  }
   if (source.text.size() > max_text_bytes) throw bad_request("A string is too long");
   return source.text;
 }

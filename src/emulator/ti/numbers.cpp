@@ -40,8 +40,9 @@ std::string number_text(double value, std::string_view decimal) {
   std::string result(
       digits,
       std::to_chars(digits, std::end(digits), value, std::chars_format::general, significant_digits).ptr);
-  if (const std::size_t point = result.find('.'); point != std::string::npos)
+  if (const std::size_t point = result.find('.'); point != std::string::npos) {
     result.replace(point, 1, decimal);
+  }
   return result;
 }
 

@@ -18,8 +18,13 @@ void output_files::write_line(std::string_view name, std::string_view line) {
   auto& [path, file] = files_[text::fold(name)];
   if (file.bytes.empty()) {
     path = host_.files.path_for_process(name);
-    const auto before = host_.appends_output ? host_.files.find(path) : std::nullopt;
-    if (before && before->content) file.bytes = *before->content;
+    const auto before = host_.files.find(path);
+    const auto folder = host_.files.find(path.substr(0, path.rfind('/')));
+    const bool is_public = path.starts_with(host_.files.public_folder());
+    if ((before && !before->content) || (is_public && (!folder || folder->content))) {
+      throw bad_request("Unable to open output file " + in_quotes(name));
+    }
+    if (before && host_.appends_output) file.bytes = *before->content;
     if (file.bytes.empty() && file.set == charset::utf8) file.bytes = byte_order_mark;
   }
   if (file.bytes.size() > max_file_bytes) throw bad_request("The output file is too large");
@@ -29,8 +34,9 @@ void output_files::write_line(std::string_view name, std::string_view line) {
 void output_files::close() {
   for (auto& [key, entry] : std::exchange(files_, {})) {
     std::string& bytes = entry.second.bytes;
-    if (!bytes.empty())
+    if (!bytes.empty()) {
       host_.files.write({entry.first, std::make_shared<const std::string>(std::move(bytes))});
+    }
   }
 }
 

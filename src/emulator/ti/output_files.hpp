@@ -26,6 +26,7 @@ class output_files {
   /// Has no effect after the first line.
   void set_charset(std::string_view name, charset set);
   void write_line(std::string_view name, std::string_view line);
+  void discard(std::string_view name) { files_.erase(text::fold(name)); }
   void close();
 
  private:

@@ -10,8 +10,8 @@
 namespace tm1flow::emulator::ti {
 namespace {
 
-// A few milliseconds.
-constexpr std::size_t steps_per_slice = 20'000;
+constexpr std::chrono::milliseconds slice_time{3};
+constexpr std::size_t steps_between_clock_reads = 32;
 
 void set_variable(machine& state, std::size_t variable, const auto& value) {
   if (const auto* number = std::get_if<double>(&value)) state.numbers[variable] = *number;
@@ -35,28 +35,32 @@ run::run(const model::process& definition, std::span<const model::argument> argu
     if (found != definition.source.end()) set_variable(state_, v, found->second);
   }
   if (const auto found = definition.source.find("asciiDelimiterType"); found != definition.source.end()) {
-    if (found->second == model::process::setting(std::string("FixedWidth")))
+    if (found->second == model::process::setting(std::string("FixedWidth"))) {
       state_.text(predefined::source_type) = "FixedWidth";
+    }
   }
   bind(definition, arguments);
   if (!program_.error) return;
   procedure_ = static_cast<std::size_t>(std::ranges::find(model::procedure_names, program_.error->procedure) -
                                         model::procedure_names.begin());
   line_ = program_.error->line;
-  note(program_.error->message);
-  end(status::aborted);
+  abort(program_.error->message);
 }
 
 void run::bind(const model::process& definition, std::span<const model::argument> arguments) {
   const auto& parameters = definition.parameters;
-  for (std::size_t p = 0; p < parameters.size(); ++p)
+  for (std::size_t p = 0; p < parameters.size(); ++p) {
     set_variable(state_, predefined_variables.size() + p, parameters[p].value);
-  for (const auto& [name, value] : arguments) {
-    const auto found = std::ranges::find_if(
-        parameters, [&name = name](const auto& p) { return text::same_name(p.name, name); });
-    if (found == parameters.end())
+  }
+  for (const model::argument& given : arguments) {
+    const std::string& name = given.name;
+    const model::scalar& value = given.value;
+    const auto found =
+        std::ranges::find_if(parameters, [&](const auto& p) { return text::same_name(p.name, name); });
+    if (found == parameters.end()) {
       throw bad_request("Process " + in_quotes(definition.name) + " has no parameter " + in_quotes(name) +
                         ".");
+    }
     const std::size_t variable =
         predefined_variables.size() + static_cast<std::size_t>(found - parameters.begin());
     if (value.index() == found->value.index()) {
@@ -70,15 +74,15 @@ void run::bind(const model::process& definition, std::span<const model::argument
 }
 
 effort run::advance() {
-  for (std::size_t steps = 0; steps < steps_per_slice && !outcome_ && state_.effort.sleep.count() == 0;
-       ++steps) {
+  const auto deadline = std::chrono::steady_clock::now() + slice_time;
+  for (std::size_t steps = 1; !outcome_ && state_.effort.sleep.count() == 0; ++steps) {
+    if (steps % steps_between_clock_reads == 0 && std::chrono::steady_clock::now() > deadline) break;
     try {
       step();
     } catch (const minor_error& cause) {
       count_minor_error(cause.what());
     } catch (const refusal& cause) {
-      note(cause.what());
-      end(status::aborted);
+      abort(cause.what());
     }
   }
   return std::exchange(state_.effort, {});
@@ -143,7 +147,10 @@ void run::enter(std::size_t next) {
   source_ = nullptr;
   state_.in_record = next != epilog;
   next_statement_ = state_.in_record ? program_.procedures[next].size() : 0;
-  if (state_.in_record && !program_.procedures[next].empty()) source_ = open_source(state_);
+  // A source that cannot be opened is an error even if nothing reads it.
+  const bool reads = state_.in_record && !program_.procedures[next].empty();
+  if (reads || next == data) source_ = open_source(state_);
+  if (!reads) source_ = nullptr;
 }
 
 void run::assign_fields() {
@@ -159,9 +166,10 @@ void run::assign_fields() {
     const auto number = is_value ? state_.number(predefined::number_value)
                                  : read_number(field, {state_.text(predefined::decimal_separator),
                                                        state_.text(predefined::thousand_separator)});
-    if (!number)
+    if (!number) {
       throw minor_error("Cannot convert field number " + std::to_string(position) + ", value \"" +
                         std::string(field) + "\" to a real number");
+    }
     state_.numbers[first_variable_ + v] = *number;
   }
 }
@@ -182,6 +190,17 @@ void run::note(const std::string& message) {
   if (record_ != 0) log_ += "Data Source line (" + std::to_string(record_) + ") ";
   log_ += "Error: " + std::string(model::procedure_names[procedure_]) + " procedure line (" +
           std::to_string(line_) + "): " + message + "\r\n";
+}
+
+void run::abort(const std::string& message) {
+  // The reason is logged however many errors came before it.
+  state_.number(predefined::max_logged_errors) = -1;
+  note(message);
+  end(status::aborted);
+}
+
+run::~run() {
+  state_.output.close();
 }
 
 void run::end(status outcome) {

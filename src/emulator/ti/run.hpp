@@ -33,6 +33,8 @@ class run {
  public:
   /// Refuses arguments that the process does not take.
   run(const model::process& definition, std::span<const model::argument> arguments, host given);
+  /// A run that is cancelled leaves its output files too.
+  ~run();
 
   /// Runs for a short while, or up to a `Sleep`, and says what that took.
   effort advance();
@@ -52,6 +54,7 @@ class run {
   void assign_fields();
   void count_minor_error(const std::string& message);
   void note(const std::string& message);
+  void abort(const std::string& message);
   void end(status outcome);
 
   program program_;

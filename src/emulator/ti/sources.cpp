@@ -1,6 +1,7 @@
 #include "emulator/ti/sources.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "emulator/common/refusal.hpp"
@@ -23,8 +24,9 @@ class file_source : public source {
     const std::string& name = state.text(predefined::source_name);
     const auto found = state.host.files.find(state.host.files.path_for_process(name));
     if (!found || !found->content) throw bad_request("Unable to open data source: " + in_quotes(name));
-    if (delimiter_.size() != 1 || quote_.size() > 1)
+    if (delimiter_.size() != 1 || quote_.size() > 1) {
       throw not_implemented("A delimiter or quote that is not one byte");
+    }
     content_ = found->content;
     rest_ = *content_;
     if (rest_.starts_with(byte_order_mark)) {
@@ -40,8 +42,9 @@ class file_source : public source {
     if (line.ends_with('\r')) line.remove_suffix(1);
     if (headers_left_-- >= 1 || line.empty()) return result::skipped;
     line_ = line;
-    if (charset_ != charset::utf8 && std::ranges::any_of(line, [](unsigned char c) { return c >= 0x80; }))
+    if (charset_ != charset::utf8 && std::ranges::any_of(line, [](unsigned char c) { return c >= 0x80; })) {
       line_ = to_utf8(line, charset_);
+    }
     split();
     return result::record;
   }
@@ -131,6 +134,7 @@ class view_source : public source {
     state_.number(predefined::value_is_text) = cell.text != nullptr ? 1 : 0;
     state_.number(predefined::number_value) =
         cell.text == nullptr && is_undefined ? undefined_value : cell.number;
+    if (cell.status == model::cell::state::error) state_.number(predefined::number_value) = std::nan("");
     if (cell.text != nullptr) {
       text = *cell.text;
     } else {

@@ -84,7 +84,7 @@ double code(const call& c) {
 
 double time_text(const call& c) {
   using namespace std::chrono;
-  const auto moment = first_day + round<seconds>(ti::days(std::clamp(c.number(0), 0.0, 1e6)));
+  const auto moment = first_day + round<seconds>(ti::days(std::min(std::max(0.0, c.number(0)), 1e6)));
   const year_month_day date = floor<std::chrono::days>(moment);
   const hh_mm_ss time(moment - sys_days(date));
   const std::pair<char, long> parts[] = {{'Y', static_cast<int>(date.year())},
@@ -127,6 +127,8 @@ constexpr builtin functions[] = {
     {"delet", "s:snn", delet},
     {"insrt", "s:ssn", insrt},
     {"int", "n:n", [](args c) { return std::floor(c.number(0)); }},
+    {"isund", "n:n", [](args c) { return std::isnan(c.number(0)) ? 1.0 : 0.0; }},
+    {"ln", "n:n", [](args c) { return std::log(c.number(0)); }},
     {"long", "n:s", [](args c) { return static_cast<double>(character_count(c.text(0))); }},
     {"lower", "s:s", [](args c) { return c.give(lower_case(c.text(0))); }},
     {"max", "n:nn", [](args c) { return std::max(c.number(0), c.number(1)); }},
