@@ -22,8 +22,8 @@ class Client:
                         "Content-Type": "application/json"}
 
     def send(self, method: str, path: str, body: object) -> bytes:
-        self.connection.request(method, "/api/v1/" + path, body if isinstance(body, bytes) else json.dumps(body),
-                                self.headers)
+        payload = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.connection.request(method, "/api/v1/" + path, payload, self.headers)
         reply = self.connection.getresponse()
         content = reply.read()
         if reply.status >= 300:
@@ -46,10 +46,12 @@ def measure(sizes: list[int], rows: list[str], total: float) -> tuple[float, flo
         tm1 = Client(port)
         for d, size in enumerate(sizes):
             elements = [{"Name": f"Element {e}"} for e in range(size)]
-            tm1.send("POST", "Dimensions", {"Name": f"D{d}", "Hierarchies": [{"Name": f"D{d}", "Elements": elements}]})
-        tm1.send("POST", "Cubes",
-                 {"Name": "Cube", "Dimensions@odata.bind": [f"Dimensions('D{d}')" for d in range(len(sizes))]})
-        tm1.send("POST", "Contents('Blobs')/Contents", {"@odata.type": "ibm.tm1.api.v1.Document", "Name": "cells"})
+            tm1.send("POST", "Dimensions",
+                     {"Name": f"D{d}", "Hierarchies": [{"Name": f"D{d}", "Elements": elements}]})
+        binds = [f"Dimensions('D{d}')" for d in range(len(sizes))]
+        tm1.send("POST", "Cubes", {"Name": "Cube", "Dimensions@odata.bind": binds})
+        tm1.send("POST", "Contents('Blobs')/Contents",
+                 {"@odata.type": "ibm.tm1.api.v1.Document", "Name": "cells"})
         content = "".join(rows).encode()
         sets = [f"[D{d}].Members" for d in range(len(sizes))]
         query = {"MDX": f"SELECT {' * '.join(sets[-2:])} ON 0, {' * '.join(sets[:-2])} ON 1 FROM [Cube]"}

@@ -14,7 +14,8 @@ COMMAND = Path(__file__).resolve().parents[2] / "build/bin/tm1flow"
 @contextlib.contextmanager
 def emulator(flags: Sequence[str] = ()) -> Iterator[int]:
     """Gives the port."""
-    with subprocess.Popen([COMMAND, "serve", "--port", "0", *flags], stdout=subprocess.PIPE, text=True) as server:
+    command = [str(COMMAND), "serve", "--port", "0", *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             found = re.search(r"127\.0\.0\.1:(\d+)", server.stdout.readline())

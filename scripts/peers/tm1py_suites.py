@@ -55,8 +55,9 @@ def run_suite(name: str, mode_name: str, tests: Path, only: str, verbose: bool) 
     problems = result.failures + result.errors
     failed = {case.id() for case, _ in problems if isinstance(case, unittest.TestCase)}
     passed = max(0, result.testsRun - len(failed) - len(result.skipped))
-    print(f"{mode_name:10}{name:18}{passed:4} passed {len(failed):3} failed {len(result.skipped):3} skipped by TM1py"
-          f" {len(everything) - len(in_scope):3} out of scope", flush=True)
+    print(f"{mode_name:10}{name:18}{passed:4} passed {len(failed):3} failed"
+          f" {len(result.skipped):3} skipped by TM1py {len(everything) - len(in_scope):3} out of scope",
+          flush=True)
     for case, trace in problems:
         print(f"    {case.id().split('.')[-1]}: {trace if verbose else last_error(trace)}")
     return not problems
