@@ -44,7 +44,7 @@ void act(std::string_view role, const json::value& settings) {
   if (role == "serve") return serve(settings);
   if (role == "verify") return model_of(settings).verify(get<std::string>(settings, "directory"));
 
-  const export_job job = parse_job(settings.at("job"), {}).job;
+  const export_job job = std::get<export_job>(parse_job(settings.at("job"), {}).job);
   client_config config = read_config_ini(get<std::string>(settings, "config")).client;
   config.max_in_flight = job.max_workers;
   if (role.starts_with("coroutines")) return export_on_coroutines(config, job, role.ends_with("slow-disk"));

@@ -2,9 +2,11 @@
 // HTTP parsing, cellset decoding and file writing are the library's own, so only the concurrency model
 // differs. It has no deadlines, retries or cancellation to pay for.
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 #include <mutex>
+#include <stdexcept>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -16,7 +18,7 @@
 #include "http/message.hpp"
 #include "jobs/csv_file.hpp"
 #include "jobs/export_templates.hpp"
-#include "jobs/plan.hpp"
+#include "jobs/slices.hpp"
 #include "rest/cellset_decoder.hpp"
 #include "session/cookie_jar.hpp"
 #include "text/base64.hpp"
@@ -91,7 +93,7 @@ class blocking_client {
   tcp::socket socket_;
 };
 
-std::vector<slice_report> plan(blocking_client& tm1, const export_job& job) {
+std::vector<slice_report> slices_of(blocking_client& tm1, const export_job& job) {
   std::string body;
   tm1.send(rest::mdx_request("ExecuteMDXSetExpression?$expand=Tuples($expand=Members($select=Name))",
                              job.param_set_mdx_list.at(0)),
@@ -133,7 +135,7 @@ void export_on_threads(const client_config& config, const export_job& job, bool 
   shared_session common;
   blocking_client planner(never_run, config, common);
   const jobs::export_templates templates(job);
-  std::vector<slice_report> slices = plan(planner, job);
+  std::vector<slice_report> slices = slices_of(planner, job);
   templates.name_files(slices);
 
   std::atomic<std::size_t> next = 0;

@@ -1,3 +1,3 @@
-add_executable(example_export export.cpp)
-tm1flow_configure(example_export)
-target_link_libraries(example_export PRIVATE tm1flow::tm1flow tm1flow::emulator)
+add_executable(example_jobs jobs.cpp)
+tm1flow_configure(example_jobs)
+target_link_libraries(example_jobs PRIVATE tm1flow::tm1flow tm1flow::emulator)

@@ -11,15 +11,21 @@ add_library(tm1flow
   base/cells.cpp
   base/error.cpp
   os/system.cpp
+  text/csv_fields.cpp
+  text/csv_reader.cpp
   text/csv_writer.cpp
   text/encoding.cpp
   text/escape.cpp
   text/ini.cpp
+  text/mdx_axes.cpp
   text/mdx_members.cpp
   text/mdx_outline.cpp
+  text/mdx_reach.cpp
   text/mdx_tokens.cpp
   text/text_template.cpp
   text/wording.cpp
+  model/cube_model.cpp
+  model/dimension_index.cpp
   async/hop.cpp
   async/stop.cpp
   async/waiting.cpp
@@ -34,26 +40,82 @@ add_library(tm1flow
   session/pool.cpp
   session/retry.cpp
   session/server_error.cpp
+  stage/lineage_check.cpp
+  stage/merged_cells.cpp
+  stage/row_format.cpp
+  stage/spool.cpp
+  stage/staged_rows.cpp
+  transform/column_steps.cpp
+  transform/csv_sink.cpp
+  transform/csv_source.cpp
+  transform/cube_rules.cpp
+  transform/cube_sink.cpp
+  transform/cube_source.cpp
+  transform/expanding_steps.cpp
+  transform/frame.cpp
+  transform/gathering_steps.cpp
+  transform/job_mapping.cpp
+  transform/join_step.cpp
+  transform/mapping_rules.cpp
+  transform/name_catalog.cpp
+  transform/reading.cpp
+  transform/row_marker.cpp
+  transform/schema.cpp
+  transform/steps.cpp
+  transform/table.cpp
+  transform/user_steps.cpp
   rest/cell_locator.cpp
+  rest/cell_probe.cpp
   rest/cellset_decoder.cpp
   rest/cellset_events.cpp
   rest/cellset_parser.cpp
   rest/client.cpp
   rest/client_core.cpp
+  rest/file_query.cpp
   rest/metadata.cpp
+  rest/model_cache.cpp
   rest/name_checker.cpp
   rest/open_query.cpp
   rest/plain_spelling.cpp
   rest/query_context.cpp
   rest/query_reader.cpp
+  rest/requests.cpp
+  rest/server_file.cpp
   rest/tuple_store.cpp
+  rest/unbound_process.cpp
+  rest/view_dump.cpp
+  write/area_queries.cpp
+  write/cell_pages.cpp
+  write/commit.cpp
+  write/file_writer.cpp
+  write/loader.cpp
+  write/rest_writer.cpp
+  write/transaction_log.cpp
+  write/unit.cpp
+  jobs/cell_files.cpp
+  jobs/clear_sets.cpp
+  jobs/commit_groups.cpp
+  jobs/copy.cpp
   jobs/csv_file.cpp
+  jobs/cube_access.cpp
+  jobs/cube_load.cpp
   jobs/export.cpp
+  jobs/export_output.cpp
   jobs/export_templates.cpp
+  jobs/import.cpp
+  jobs/import_files.cpp
   jobs/job_file.cpp
-  jobs/plan.cpp
+  jobs/job_keys.cpp
+  jobs/job_run.cpp
+  jobs/load_target.cpp
+  jobs/mapping_keys.cpp
+  jobs/mapping_setup.cpp
+  jobs/plan_json.cpp
   jobs/report.cpp
-  jobs/scheduler.cpp)
+  jobs/scheduler.cpp
+  jobs/slices.cpp
+  jobs/source_clearing.cpp
+  jobs/source_queries.cpp)
 add_library(tm1flow::tm1flow ALIAS tm1flow)
 tm1flow_configure(tm1flow)
 target_compile_definitions(tm1flow PRIVATE ZLIB_CONST)

@@ -50,4 +50,5 @@ set_tests_properties(cancellation_test query_test scheduler_test session_test tr
 
 set_tests_properties(world_bank_test PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED for lack")
 
-add_test(NAME example_export COMMAND example_export ${CMAKE_CURRENT_BINARY_DIR}/example_exports)
+add_test(NAME example_jobs
+  COMMAND example_jobs ${PROJECT_SOURCE_DIR}/examples/jobs/imports ${CMAKE_CURRENT_BINARY_DIR}/example_exports)

@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(a_bad_job_file_exits_with_2_and_replaces_the_last_report) {
       {"job: export\rinstance: a\rinstance: b\r", "line 3: the key 'instance' is there twice"},
       {"job: export\ndata_mdx: >\n  " + one_cell + " -- plan only\n  WHERE [Version].[Plan]\n",
        "line 3: YAML joins the next line"},
-      {"job: import\n", "job: must be export"},
+      {"job: load\n", "job: must be export, import or copy"},
       {"", "job: export"}};
   for (const auto& one : cases) {
     folder.write("report.json", R"({"status":"succeeded"})");

@@ -34,11 +34,7 @@ class csv_writer {
   std::string_view rows(const cell_batch& batch);
 
  private:
-  void append_field(std::string& out, std::string_view text) const;
-
-  char delimiter_;
-  char decimal_;
-  bool guard_formulas_;
+  csv_format format_;
   std::string header_;
   std::vector<string_table> fields_;
   std::size_t longest_row_;

@@ -78,7 +78,8 @@ class server {
   /// The certificate to trust when `options::tls` is set.
   std::string certificate_pem() const;
 
-  /// Adds the cube `Sales(Version, Period, Region, Product, Measure)`, with the same values every time.
+  /// Adds the cube `Sales(Version, Period, Region, Product, Measure)`, with the same values every time, and
+  /// the empty `Sales Archive` of the same dimensions.
   void load_sample_model();
   /// Adds a dimension of numeric leaves. Richer ones are made over REST.
   void add_dimension(const std::string& name, const std::vector<std::string>& leaves);

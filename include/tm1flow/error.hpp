@@ -20,6 +20,8 @@ enum class errc : std::uint8_t {
   protocol,          ///< The reply is not what TM1 sends.
   unknown_name,      ///< The MDX or an option names something that the server does not have.
   cell_error,        ///< The server could not calculate a cell.
+  bad_data,          ///< A row cannot be read, mapped or written. Its slice's target is as it was.
+  partly_written,    ///< The target has been changed, and does not hold what it should.
   file,              ///< A local file could not be read or written.
   outcome_unknown,   ///< A request that is not safe to repeat may or may not have run.
   cancelled,

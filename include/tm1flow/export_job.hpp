@@ -1,41 +1,19 @@
 #pragma once
 
-#include <chrono>
-#include <cstddef>
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include <tm1flow/client.hpp>
 #include <tm1flow/csv.hpp>
-#include <tm1flow/query_options.hpp>
+#include <tm1flow/job_options.hpp>
+#include <tm1flow/plan.hpp>
 #include <tm1flow/report.hpp>
 
 namespace tm1flow {
 
-/// How any job is cut into slices and run.
-struct slicing_options {
-  slicing_options() = default;
-
-  /// One MDX set for each slicing dimension. Each combination of their members is a slice; no sets is one
-  /// slice.
-  std::vector<std::string> param_set_mdx_list;
-  /// Slices in flight.
-  std::size_t max_workers = 8;
-  /// Start no more slices after one fails.
-  bool fail_fast = false;
-  /// A slice that takes longer is stopped, on the server too, and fails. Zero is no limit.
-  std::chrono::milliseconds slice_timeout{0};
-};
-
 /// A cube to CSV files, one for each slice.
-struct export_job : slicing_options, query_options, csv_format {
+struct export_job : transfer_options, source_options, csv_format {
   export_job() = default;
-
-  /// The query. `$Period` and `${Cost Center}` stand for the slice's elements, and `$$` for a dollar sign.
-  std::string data_mdx_template;
-  /// Instead of the template, for a job without sets: a query in which `$` has no meaning.
-  std::string data_mdx;
 
   /// Created if it is missing.
   std::filesystem::path target_csv_output_dir = "dataframe_to_csv";
@@ -45,6 +23,9 @@ struct export_job : slicing_options, query_options, csv_format {
 
 /// Checks all that can be checked without a server. Throws `errc::invalid_argument`.
 void validate(const export_job& job);
+
+/// What `run` would do. It changes nothing, and throws where `run` could not start.
+boost::asio::awaitable<job_plan> plan(client& tm1, export_job job);
 
 /// Runs the job. If it cannot start, this throws and nothing has changed. Once slices are running it always
 /// returns a report, also when cancelled: check `succeeded()`.

@@ -16,6 +16,9 @@ struct query_options {
   bool skip_consolidated_cells = false;
   bool skip_rule_derived_cells = false;
 
+  /// Empty means the base data.
+  std::string sandbox_name;
+
   /// Column name to alias attribute. Other columns, and elements without that alias, have principal names.
   std::map<std::string, std::string> aliases;
   /// Fail if the MDX names a member that does not exist. A server may otherwise leave it out silently.

@@ -17,9 +17,10 @@ namespace tm1flow {
 enum class run_status : std::uint8_t {
   succeeded,
   failed,
+  partial,    ///< It changed its target, and did not finish or did not verify.
   unknown,    ///< It may or may not have taken effect.
   cancelled,  ///< The caller cancelled before it ended.
-  skipped,    ///< Not started, because of an earlier failure.
+  skipped,    ///< Not started or not written, because another slice failed.
 };
 
 /// The enumerator's name.
@@ -41,29 +42,46 @@ struct slice_report {
   std::chrono::system_clock::time_point started;
   std::chrono::duration<double> elapsed{0};
 
-  /// Figures are those of the last attempt. A cell that the query returns again is counted only as repeated.
+  // Figures are those of the last attempt. A slice that succeeds has `cells_mapped` = merged + rejected +
+  // written, and `sum_mapped` = rejected + written.
+
   std::uint64_t cells_read = 0;
+  /// Source cells that came again, in this slice or after an earlier one. They count nowhere below.
   std::uint64_t cells_repeated = 0;
+  /// What the mapping made of them.
+  std::uint64_t cells_mapped = 0;
+  /// Rows that went into the cell of an earlier row. Their sum is part of `sum_written`.
+  std::uint64_t cells_merged = 0;
   std::uint64_t cells_rejected = 0;
   std::uint64_t cells_written = 0;
   double sum_read = 0;
+  double sum_mapped = 0;
+  double sum_merged = 0;
+  double sum_rejected = 0;
   double sum_written = 0;
 
-  /// The slice's file. It was written only if the slice succeeded.
+  /// What an import reads, or what an export wrote if the slice succeeded.
   std::filesystem::path file;
+  /// After a partial or unknown write: the cells that were meant for the target, as a file to import.
+  std::filesystem::path unwritten_file;
 };
 
 struct [[nodiscard]] report {
   report() = default;
 
-  /// The worst of the slices: unknown, failed, cancelled, then succeeded.
+  /// The worst of the slices: unknown, partial, failed, cancelled, then succeeded.
   run_status status() const;
   bool succeeded() const { return status() == run_status::succeeded; }
   std::uint64_t cells_written() const;
 
   std::vector<slice_report> slices;
-  /// Set by whoever reports a job that could not start. `run` itself throws that error.
+  /// A failure of no one slice: of a last step such as `clear_source`, or of a job that could not start, for
+  /// whoever reports that. `run` itself throws the latter.
   std::optional<tm1flow::error> error;
+  std::vector<std::string> warnings;
+  /// Empty unless rows were rejected.
+  std::filesystem::path rejects_file;
+  std::uint64_t source_cells_cleared = 0;
   std::chrono::system_clock::time_point started;
   std::chrono::duration<double> elapsed{0};
 };

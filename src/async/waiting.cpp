@@ -1,5 +1,10 @@
 #include "async/waiting.hpp"
 
+#include <algorithm>
+#include <chrono>
+#include <stop_token>
+#include <utility>
+
 #include <boost/asio/co_spawn.hpp>
 
 #include "async/stop.hpp"
@@ -86,6 +91,28 @@ void task_group::spawn(awaitable<void> task) {
 awaitable<void> task_group::join() {
   while (state_->running > 0) co_await state_->joiners.wait(std::stop_token());
   if (state_->failure) std::rethrow_exception(std::exchange(state_->failure, nullptr));
+}
+
+namespace {
+
+awaitable<void> take_indexes(std::size_t& next, std::size_t count,
+                             const std::function<awaitable<void>(std::size_t)>& task) {
+  try {
+    while (next < count) co_await task(next++);
+  } catch (...) {
+    next = count;
+    throw;
+  }
+}
+
+}  // namespace
+
+awaitable<void> for_each_index(std::size_t count, std::size_t limit,
+                               std::function<awaitable<void>(std::size_t)> task) {
+  task_group takers(co_await asio::this_coro::executor);
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < std::min(count, limit); ++i) takers.spawn(take_indexes(next, count, task));
+  co_await takers.join();
 }
 
 awaitable<void> finally(awaitable<void> work, awaitable<void> cleanup) {

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <memory>
+#include <stop_token>
 
 #include <boost/intrusive/list.hpp>
 
@@ -59,6 +61,11 @@ class task_group {
   any_io_executor strand_;
   std::shared_ptr<state> state_;
 };
+
+/// Runs `task` for each number below `count`, at most `limit` at a time. After a failure it starts no more,
+/// and throws it once all have ended.
+awaitable<void> for_each_index(std::size_t count, std::size_t limit,
+                               std::function<awaitable<void>(std::size_t)> task);
 
 /// Runs `work`, then `cleanup` whatever happened, since a catch block cannot await.
 awaitable<void> finally(awaitable<void> work, awaitable<void> cleanup);

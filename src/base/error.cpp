@@ -1,3 +1,5 @@
+#include <stdexcept>
+
 #include <tm1flow/error.hpp>
 
 #include "base/failure.hpp"
@@ -30,6 +32,10 @@ std::string_view to_string(errc code) {
       return "unknown_name";
     case errc::cell_error:
       return "cell_error";
+    case errc::bad_data:
+      return "bad_data";
+    case errc::partly_written:
+      return "partly_written";
     case errc::file:
       return "file";
     case errc::outcome_unknown:
@@ -55,6 +61,16 @@ error error::after_sending() const {
 
 void refuse(const std::string& message) {
   throw error(errc::invalid_argument, message);
+}
+
+void bad_data(const std::string& message) {
+  throw error(errc::bad_data, message);
+}
+
+error with_place(const std::string& place, const error& failure) {
+  const error placed(failure.code(), place + failure.what(), failure.http_status(),
+                     std::string(failure.server_text()));
+  return failure.may_have_taken_effect() ? placed.after_sending() : placed;
 }
 
 error current_error() {

@@ -9,6 +9,12 @@ namespace tm1flow {
 /// Throws `errc::invalid_argument`.
 [[noreturn]] void refuse(const std::string& message);
 
+/// Throws `errc::bad_data`.
+[[noreturn]] void bad_data(const std::string& message);
+
+/// `failure`, with `place` before its message.
+error with_place(const std::string& place, const error& failure);
+
 /// The exception being handled, as the library's one error type.
 error current_error();
 

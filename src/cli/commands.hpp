@@ -21,6 +21,13 @@ struct run_arguments {
 };
 exit_code run_job(const run_arguments& arguments);
 
+struct plan_arguments {
+  std::string job;
+  std::string config = "config.ini";
+  bool json = false;
+};
+exit_code plan_job(const plan_arguments& arguments);
+
 struct query_arguments {
   std::string mdx;
   std::string config = "config.ini";

@@ -11,19 +11,13 @@ namespace {
 
 constexpr std::string_view marker = "# Written by tm1flow demo.\n";
 
-constexpr std::string_view export_job_text = R"(job: export
-instance: demo
-param_set_mdx_list: ["{[Period].[Period].[2024].Children}"]
-data_mdx_template: |
-  SELECT {[Measure].[Measure].Members} ON COLUMNS,
-         {[Region].[Region].Members} * {[Product].[Product].Members} ON ROWS
-  FROM [Sales]
-  WHERE ([Version].[Version].[Actual], [Period].[Period].[$Period])
-skip_zeros: true
-skip_consolidated_cells: true
-max_workers: 8
-target_csv_output_dir: exports
-)";
+/// Those of examples/jobs.
+constexpr std::pair<std::string_view, std::string_view> example_files[] = {
+#include <filesystem>
+#include <utility>
+
+#include "demo_files.inc"
+};
 
 void write_and_show(const fs::path& file, std::string_view text) {
   if (fs::exists(file) && !os::read_small_file(file).starts_with(marker)) {
@@ -49,18 +43,27 @@ exit_code demo(const std::string& directory) {
   std::cout << "The emulator is serving its sample model at " << server.base_url() << ".\n\n";
 
   const fs::path folder(directory);
-  const run_arguments arguments{(folder / "export.yaml").string(), (folder / "config.ini").string(),
-                                (folder / "report.json").string()};
-  write_and_show(arguments.config, "[demo]\naddress=127.0.0.1\nport=" + std::to_string(server.port()) +
-                                       "\nssl=False\nuser=admin\npassword=apple\n");
-  write_and_show(arguments.job, export_job_text);
+  const std::string config = (folder / "config.ini").string();
+  write_and_show(config, "[demo]\naddress=127.0.0.1\nport=" + std::to_string(server.port()) +
+                             "\nssl=False\nuser=admin\npassword=apple\n");
+  for (const auto& file : example_files) {
+    if (file.first.ends_with(".csv") && !fs::exists(folder / file.first)) {
+      os::write_file(folder / file.first, file.second);
+    }
+  }
+  for (const auto& file : example_files) {
+    if (!file.first.ends_with(".yaml")) continue;
+    const fs::path job = folder / file.first;
+    const run_arguments arguments{job.string(), config, (folder / job.stem()).string() + "-report.json"};
+    write_and_show(job, file.second);
+    std::cout << "$ tm1flow run " << arguments.job << " --config " << config << " --report "
+              << arguments.report << '\n';
+    if (const exit_code result = run_job(arguments); result != succeeded) return result;
+    if (job.stem() == "export") show_start_of(folder / "exports" / "Sales_2024-01.csv");
+    std::cout << '\n';
+  }
 
-  const std::string command = "tm1flow run " + arguments.job + " --config " + arguments.config;
-  std::cout << "$ " << command << " --report " << arguments.report << '\n';
-  const exit_code result = run_job(arguments);
-  if (result != succeeded) return result;
-  show_start_of(folder / "exports" / "Sales_2024-01.csv");
-  std::cout << "\nTo try changes to the job, start `tm1flow serve --port " << server.port()
+  std::cout << "To try changes to a job, start `tm1flow serve --port " << server.port()
             << "` and run it again.\n";
   return succeeded;
 }

@@ -23,6 +23,15 @@ void add_run(CLI::App& app, run_arguments& arguments, exit_code& result) {
   command.callback([&] { result = run_job(arguments); });
 }
 
+void add_plan(CLI::App& app, plan_arguments& arguments, exit_code& result) {
+  auto& command =
+      *app.add_subcommand("plan", "Show a job's slices, files, clears and collisions, and change nothing");
+  command.add_option("job", arguments.job, "A YAML or JSON job file")->type_name("FILE")->required();
+  add_config_option(command, arguments.config);
+  command.add_flag("--json", arguments.json, "Print it as JSON");
+  command.callback([&] { result = plan_job(arguments); });
+}
+
 void add_character_option(CLI::App& command, const std::string& name, auto& field, const std::string& help) {
   const auto set = [name, &field](const std::string& typed) {
     field = checking(name, [&] { return text::parse_character(typed); });
@@ -41,6 +50,7 @@ void add_query(CLI::App& app, query_arguments& arguments, exit_code& result) {
                    "Leave out consolidated cells");
   command.add_flag("--skip-rule-derived-cells", options.skip_rule_derived_cells,
                    "Leave out cells that rules calculate");
+  command.add_option("--sandbox-name", options.sandbox_name, "Read this sandbox")->type_name("NAME");
   command.add_flag("!--no-check-names", options.check_names, "Do not check that the members named exist");
   const auto add_aliases = [&options](const std::vector<std::string>& pairs) {
     for (const std::string& pair : pairs) {
@@ -62,7 +72,8 @@ void add_query(CLI::App& app, query_arguments& arguments, exit_code& result) {
 }
 
 void add_demo(CLI::App& app, std::string& directory, exit_code& result) {
-  auto& command = *app.add_subcommand("demo", "Export the emulator's sample model");
+  auto& command =
+      *app.add_subcommand("demo", "Run an export, an import and a copy on the emulator's sample model");
   command.add_option("--directory", directory, "Where its files go")->capture_default_str();
   command.callback([&] { result = demo(directory); });
 }
@@ -77,10 +88,12 @@ exit_code dispatch(int argc, char** argv) {
   exit_code result = bad_usage;
   std::string demo_directory = "tm1flow-demo";
   run_arguments run;
+  plan_arguments plan;
   query_arguments query;
   serve_arguments serve;
   add_demo(app, demo_directory, result);
   add_run(app, run, result);
+  add_plan(app, plan, result);
   add_query(app, query, result);
   auto& serve_command = *app.add_subcommand("serve", "Run the TM1 emulator on 127.0.0.1");
   add_serve_flags(serve_command, serve);

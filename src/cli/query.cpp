@@ -24,8 +24,8 @@ boost::asio::awaitable<void> print_cells(client& tm1, const query_arguments& arg
 
 exit_code query(const query_arguments& arguments) {
   validate(arguments.format);
-  with_client(load_config(arguments.config, arguments.instance),
-              [&](client& tm1) { return print_cells(tm1, arguments); });
+  with_clients({load_config(arguments.config, arguments.instance)},
+               [&](std::span<client> tm1) { return print_cells(tm1.front(), arguments); });
   return succeeded;
 }
 

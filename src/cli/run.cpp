@@ -1,14 +1,14 @@
 #include <algorithm>
+#include <chrono>
 #include <iostream>
+#include <utility>
+#include <variant>
 
 #include <tm1flow/job_file.hpp>
 
 #include "base/failure.hpp"
-#include "cli/folded_comments.hpp"
+#include "cli/job_loading.hpp"
 #include "cli/runtime.hpp"
-#include "cli/yaml.hpp"
-#include "os/system.hpp"
-#include "text/encoding.hpp"
 #include "text/wording.hpp"
 
 namespace tm1flow::cli {
@@ -16,56 +16,76 @@ namespace {
 
 constexpr std::size_t max_failures_shown = 20;
 
-job_file parse_job_text(const std::string& yaml, const std::filesystem::path& directory) {
-  job_file file = parse_job(parse_yaml(yaml), directory);
-  refuse_folded_comments(file.job.data_mdx, yaml);
-  refuse_folded_comments(file.job.data_mdx_template, yaml);
-  for (const std::string& set : file.job.param_set_mdx_list) refuse_folded_comments(set, yaml);
-  return file;
-}
-
-job_file load_job(const std::filesystem::path& file) {
-  const std::string bytes = using_argument([&] { return os::read_small_file(file); });
-  return checking(file.string(), [&] { return parse_job_text(text::decode(bytes), file.parent_path()); });
-}
-
 // If this run is killed, the last one's report must not pass for its own.
 void save_unfinished(report started, const std::string& file) {
   started.error = error(errc::outcome_unknown, "the run has started and has not ended");
   using_argument([&] { save(started, file); }, "--report: ");
 }
 
-boost::asio::awaitable<void> run_into(client& tm1, const export_job& job, report& done) {
-  done = co_await run(tm1, job);
+boost::asio::awaitable<void> run_into(std::span<client> clients, const any_job& job, report& done) {
+  done = co_await run(clients.front(), clients.back(), job);
 }
 
 void print_failures(const report& done) {
   std::size_t failures = 0;
+  std::string_view last;
   for (const slice_report& slice : done.slices) {
-    if (!slice.error || slice.status == run_status::cancelled || ++failures > max_failures_shown) continue;
-    std::string name;
-    for (const auto& parameter : slice.parameters) {
-      name += parameter.first + '=' + text::quote(parameter.second) + ' ';
+    if (!slice.error || slice.status == run_status::cancelled || slice.status == run_status::skipped) {
+      continue;
     }
-    complain(name + std::string(to_string(slice.status)) + ": " + slice.error->what());
+    // The slices of a commit group fail together.
+    const bool is_shared = slice.error->code() == errc::bad_data || !slice.unwritten_file.empty();
+    if ((std::exchange(last, slice.error->what()) == slice.error->what() && is_shared) ||
+        ++failures > max_failures_shown) {
+      continue;
+    }
+    const std::string saved =
+        slice.unwritten_file.empty() ? "" : "\nIts cells are in " + slice.unwritten_file.string();
+    complain(label_of(slice.parameters) + std::string(to_string(slice.status)) + ": " + slice.error->what() +
+             saved);
   }
   if (failures > max_failures_shown) {
     complain(std::to_string(failures - max_failures_shown) + " more slices failed; --report lists them all");
   }
 }
 
-void print_summary(const report& done, const export_job& job) {
-  if (done.slices.empty()) complain("warning: a set of param_set_mdx_list is empty, so there are no slices");
+std::string target_of(const any_job& job) {
+  if (const auto* const exported = std::get_if<export_job>(&job)) {
+    return exported->target_csv_output_dir.string();
+  }
+  const auto* const imported = std::get_if<import_job>(&job);
+  const std::string& cube =
+      imported != nullptr ? imported->target_cube_name : std::get<copy_job>(job).target_cube_name;
+  return cube.empty() ? "the cube" : text::quote(cube);
+}
+
+void print_summary(const report& done, const any_job& job) {
   std::string outcomes;
-  for (const run_status status :
-       {run_status::failed, run_status::unknown, run_status::cancelled, run_status::skipped}) {
+  for (const run_status status : {run_status::failed, run_status::partial, run_status::unknown,
+                                  run_status::cancelled, run_status::skipped}) {
     const auto count = std::ranges::count(done.slices, status, &slice_report::status);
     if (count > 0) outcomes += ", " + std::to_string(count) + ' ' + std::string(to_string(status));
   }
   std::cout << std::ranges::count(done.slices, run_status::succeeded, &slice_report::status) << " of "
             << done.slices.size() << " slices succeeded" << outcomes << ". Wrote " << done.cells_written()
-            << " cells to " << job.target_csv_output_dir.string() << " in "
-            << text::seconds_text(done.elapsed) << ".\n";
+            << " cells to " << printable(target_of(job)) << " in " << text::seconds_text(done.elapsed)
+            << ".\n";
+
+  std::uint64_t merged = 0;
+  std::uint64_t rejected = 0;
+  for (const slice_report& slice : done.slices) {
+    merged += slice.cells_merged;
+    if (slice.status == run_status::succeeded) rejected += slice.cells_rejected;
+  }
+  if (merged > 0) {
+    std::cout << "Merged " << text::counted(merged, "row") << " into the cells of other rows.\n";
+  }
+  if (rejected > 0) {
+    std::cout << "Rejected " << text::counted(rejected, "row") << ": " << done.rejects_file.string() << '\n';
+  }
+  if (done.source_cells_cleared > 0) {
+    std::cout << "Cleared " << text::counted(done.source_cells_cleared, "source cell") << ".\n";
+  }
 }
 
 }  // namespace
@@ -76,10 +96,12 @@ exit_code run_job(const run_arguments& arguments) {
   if (!arguments.report.empty()) save_unfinished(done, arguments.report);
   try {
     const job_file file = load_job(arguments.job);
-    client_config config = load_config(arguments.config, file.instance);
-    config.max_in_flight = file.job.max_workers;
-    with_client(std::move(config), [&](client& tm1) { return run_into(tm1, file.job, done); });
+    with_clients(load_configs(arguments.config, file),
+                 [&](std::span<client> clients) { return run_into(clients, file.job, done); });
+    done.warnings.insert(done.warnings.begin(), file.warnings.begin(), file.warnings.end());
+    for (const std::string& warning : done.warnings) complain("warning: " + warning);
     print_failures(done);
+    if (done.error) complain(done.error->what());
     print_summary(done, file.job);
   } catch (const std::exception&) {
     done.error = current_error();

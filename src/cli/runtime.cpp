@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <csignal>
+#include <exception>
 #include <iostream>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/asio/bind_cancellation_slot.hpp>
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
@@ -20,9 +22,20 @@ client_config load_config(const std::string& file, const std::string& instance) 
   return config.client;
 }
 
-void with_client(client_config config, const std::function<asio::awaitable<void>(client&)>& work) {
+namespace {
+
+asio::awaitable<void> close_all(std::span<client> clients) {
+  for (client& tm1 : clients) co_await tm1.close();
+}
+
+}  // namespace
+
+void with_clients(const std::vector<client_config>& configs,
+                  const std::function<asio::awaitable<void>(std::span<client>)>& work) {
   asio::io_context io(1);
-  client tm1(io.get_executor(), std::move(config));
+  std::vector<client> clients;
+  clients.reserve(configs.size());
+  for (const client_config& config : configs) clients.emplace_back(io.get_executor(), config);
 
   asio::cancellation_signal cancel;
   asio::signal_set signals(io, SIGINT, SIGTERM);
@@ -36,11 +49,12 @@ void with_client(client_config config, const std::function<asio::awaitable<void>
   });
 
   std::exception_ptr failure;
-  asio::co_spawn(io, work(tm1), asio::bind_cancellation_slot(cancel.slot(), [&](std::exception_ptr thrown) {
-                   failure = std::move(thrown);
-                   cancel.slot().clear();
-                   asio::co_spawn(io, tm1.close(), [&](const std::exception_ptr&) { signals.cancel(); });
-                 }));
+  asio::co_spawn(
+      io, work(clients), asio::bind_cancellation_slot(cancel.slot(), [&](std::exception_ptr thrown) {
+        failure = std::move(thrown);
+        cancel.slot().clear();
+        asio::co_spawn(io, close_all(clients), [&](const std::exception_ptr&) { signals.cancel(); });
+      }));
   io.run();
   // Asio has its own exception for a cancellation that falls between two calls.
   if (failure && interrupted) throw error(errc::cancelled, "cancelled");
@@ -55,9 +69,14 @@ void wait_for_signal(const std::string& announcement) {
   io.run();
 }
 
-void complain(std::string message) {
-  std::ranges::replace_if(message, [](unsigned char c) { return c < ' '; }, ' ');
-  std::cerr << "tm1flow: " << message << '\n';
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
+  boost::replace_all(text, "\n", "\n    ");
+  return text;
+}
+
+void complain(const std::string& message) {
+  std::cerr << "tm1flow: " << printable(message) << '\n';
 }
 
 exit_code exit_code_for(const error& failure) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include <tm1flow/client.hpp>
 
@@ -23,14 +25,20 @@ auto using_argument(Step step, const std::string& prefix = {}) {
 /// Prints the file's warnings.
 client_config load_config(const std::string& file, const std::string& instance);
 
-/// Runs `work`, then logs out. SIGINT or SIGTERM cancels it; a second one ends the process at once.
-void with_client(client_config config, const std::function<boost::asio::awaitable<void>(client&)>& work);
+/// Runs `work` with a client for each of `configs`, then logs out. SIGINT or SIGTERM cancels it; a second one
+/// ends the process at once.
+void with_clients(const std::vector<client_config>& configs,
+                  const std::function<boost::asio::awaitable<void>(std::span<client>)>& work);
 
 /// Prints `announcement` once SIGINT and SIGTERM are being caught, and returns on either.
 void wait_for_signal(const std::string& announcement);
 
-/// To standard error, on one line, with nothing that could steer a terminal.
-void complain(std::string message);
+/// With nothing that could steer a terminal. Later lines are indented, so that none can pass for a message of
+/// its own.
+std::string printable(std::string text);
+
+/// To standard error.
+void complain(const std::string& message);
 
 exit_code exit_code_for(const error& failure);
 

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "cli/runtime.hpp"
 #include "os/system.hpp"
 

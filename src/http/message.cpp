@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <optional>
 
 #include <boost/beast/http/basic_parser.hpp>
@@ -59,7 +60,7 @@ class framing final : public beast::http::basic_parser<false> {
 }  // namespace
 
 std::string format_request(std::string_view method, std::string_view target, const header_list& headers,
-                           std::string_view body) {
+                           std::string_view body, std::uint64_t more_bytes) {
   if (method != "GET" && method != "POST" && method != "PATCH" && method != "PUT" && method != "DELETE") {
     refuse("the method must be GET, POST, PATCH, PUT or DELETE");
   }
@@ -73,7 +74,10 @@ std::string format_request(std::string_view method, std::string_view target, con
     request.append(header.first).append(": ").append(header.second).append("\r\n");
   }
   // TM1 refuses chunked uploads.
-  request.append("Content-Length: ").append(std::to_string(body.size())).append("\r\n\r\n").append(body);
+  request.append("Content-Length: ")
+      .append(std::to_string(body.size() + more_bytes))
+      .append("\r\n\r\n")
+      .append(body);
   return request;
 }
 

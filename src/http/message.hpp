@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,8 +15,9 @@ namespace tm1flow::http {
 using header_list = std::vector<std::pair<std::string, std::string>>;
 
 /// Throws `errc::invalid_argument` if the method or a header could break out of its line.
+/// `more_bytes` of the body are sent after it.
 std::string format_request(std::string_view method, std::string_view target, const header_list& headers,
-                           std::string_view body);
+                           std::string_view body, std::uint64_t more_bytes = 0);
 
 struct response_head {
   response_head() = default;

@@ -1,6 +1,7 @@
 #include "http/response.hpp"
 
 #include <algorithm>
+#include <stop_token>
 
 #include <tm1flow/error.hpp>
 
@@ -12,8 +13,23 @@ constexpr std::size_t first_read_size = 4 << 10;
 response::response(connection_pool& pool, std::unique_ptr<connection> link, clock::duration silence)
     : pool_(&pool), link_(std::move(link)), silence_(silence) {}
 
-awaitable<void> response::start(std::string_view request, std::stop_token stop) {
-  co_await link_->write(request, silence_, stop);
+awaitable<void> response::send(std::string_view request, const upload* body, std::stop_token stop) {
+  try {
+    co_await link_->write(request, silence_, stop);
+    for (std::uint64_t sent = 0; body != nullptr && sent < body->size;) {
+      const std::string_view piece = co_await body->read(sent);
+      co_await link_->write(piece, silence_, stop);
+      sent += piece.size();
+    }
+    sent_all_ = true;
+  } catch (const error& failure) {
+    // A server that finds a body too large says so, and closes without reading the rest.
+    if (failure.code() != errc::connection_lost) throw;
+  }
+}
+
+awaitable<void> response::start(std::string_view request, std::stop_token stop, const upload* body) {
+  co_await send(request, body, stop);
   while (!outer_.has_head()) {
     starved_ = true;
     co_await fill(stop);
@@ -47,7 +63,7 @@ awaitable<void> response::fill(std::stop_token stop, amount wanted) {
     if (starved_) throw;
     failure_ = failure;
   }
-  if (outer_.reusable()) pool_->give_back(std::move(link_));
+  if (sent_all_ && outer_.reusable()) pool_->give_back(std::move(link_));
   if (outer_.received_all()) link_.reset();
 }
 

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -13,6 +16,13 @@
 
 namespace tm1flow::http {
 
+/// Bytes to upload that are never in memory at once.
+struct upload {
+  std::uint64_t size = 0;
+  /// Some bytes from `offset` on, valid until the next call.
+  std::function<awaitable<std::string_view>(std::uint64_t offset)> read;
+};
+
 /// A response that is still arriving. Its connection goes back to the pool with the last byte, and is closed
 /// if the response is dropped before that.
 ///
@@ -22,8 +32,8 @@ class response {
   /// `silence` is the longest wait for any one read or write.
   response(connection_pool& pool, std::unique_ptr<connection> link, clock::duration silence);
 
-  /// Sends the request and reads the head of its response.
-  awaitable<void> start(std::string_view request, std::stop_token stop);
+  /// Sends the request, then any `body`, and reads the head of its response.
+  awaitable<void> start(std::string_view request, std::stop_token stop, const upload* body = nullptr);
   /// The body is itself an HTTP response: reads its head. All members then speak of that response.
   awaitable<void> unwrap(std::stop_token stop);
 
@@ -44,6 +54,7 @@ class response {
   awaitable<std::string> read_all(std::size_t limit, std::stop_token stop);
 
  private:
+  awaitable<void> send(std::string_view request, const upload* body, std::stop_token stop);
   bool feed_inner();
 
   connection_pool* pool_;
@@ -54,6 +65,7 @@ class response {
 
   std::optional<error> failure_;
   bool starved_ = true;
+  bool sent_all_ = false;
 };
 
 }  // namespace tm1flow::http

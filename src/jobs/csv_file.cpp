@@ -9,19 +9,9 @@ csv_file::csv_file(const std::filesystem::path& path, const csv_format& format, 
 
 void csv_file::write(const cell_batch& batch) {
   file_.write(writer_.rows(batch));
-  cells_ += batch.size();
-  // Knuth's two-sum keeps each rounding error, so that a total over millions of cells still reconciles to the
-  // cent.
-  double sum = sum_;
-  double lost = lost_in_sum_;
-  for (const cell_value& value : batch.values) {
-    const double total = sum + value.number;
-    const double added = total - sum;
-    lost += (sum - (total - added)) + (value.number - added);
-    sum = total;
-  }
-  sum_ = sum;
-  lost_in_sum_ = lost;
+  tally figures = written_;  // A local one can stay in registers.
+  for (const cell_value& value : batch.values) figures.add(value.number);
+  written_ = figures;
 }
 
 }  // namespace tm1flow::jobs

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 
 #include <tm1flow/csv.hpp>
 
+#include "base/value.hpp"
 #include "os/system.hpp"
 
 namespace tm1flow::jobs {
@@ -17,15 +17,12 @@ class csv_file {
   void write(const cell_batch& batch);
   void commit() { file_.commit(); }
 
-  std::uint64_t cells() const { return cells_; }
-  double sum() const { return sum_ + lost_in_sum_; }
+  const tally& written() const { return written_; }
 
  private:
   csv_writer writer_;
   os::atomic_file file_;
-  std::uint64_t cells_ = 0;
-  double sum_ = 0;
-  double lost_in_sum_ = 0;
+  tally written_;
 };
 
 }  // namespace tm1flow::jobs

@@ -1,13 +1,16 @@
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <filesystem>
 
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
 #include <tm1flow/report.hpp>
 
+#include "jobs/job_keys.hpp"
 #include "os/system.hpp"
 #include "text/numbers.hpp"
 
@@ -54,20 +57,24 @@ json::value error_json(const std::optional<error>& failure) {
 }
 
 json::object slice_json(const slice_report& slice) {
-  json::object parameters;
-  for (const auto& parameter : slice.parameters) parameters[parameter.first] = parameter.second;
-  return {{"parameters", std::move(parameters)},
+  return {{"parameters", jobs::object_of(slice.parameters)},
           {"status", to_string(slice.status)},
           {"started", slice.attempts > 0 ? json::value(utc_text(slice.started)) : json::value()},
           {"seconds", slice.elapsed.count()},
           {"attempts", slice.attempts},
           {"cells_read", slice.cells_read},
           {"cells_repeated", slice.cells_repeated},
+          {"cells_mapped", slice.cells_mapped},
+          {"cells_merged", slice.cells_merged},
           {"cells_rejected", slice.cells_rejected},
           {"cells_written", slice.cells_written},
           {"sum_read", slice.sum_read},
+          {"sum_mapped", slice.sum_mapped},
+          {"sum_merged", slice.sum_merged},
+          {"sum_rejected", slice.sum_rejected},
           {"sum_written", slice.sum_written},
           {"file", slice.file.string()},
+          {"unwritten_file", slice.unwritten_file.string()},
           {"error", error_json(slice.error)}};
 }
 
@@ -79,6 +86,8 @@ std::string_view to_string(run_status status) {
       return "succeeded";
     case run_status::failed:
       return "failed";
+    case run_status::partial:
+      return "partial";
     case run_status::cancelled:
       return "cancelled";
     case run_status::skipped:
@@ -91,13 +100,14 @@ std::string_view to_string(run_status status) {
 
 run_status status_after(const error& failure) {
   if (failure.code() == errc::outcome_unknown) return run_status::unknown;
+  if (failure.code() == errc::partly_written) return run_status::partial;
   return failure.code() == errc::cancelled ? run_status::cancelled : run_status::failed;
 }
 
 run_status report::status() const {
-  if (error) return status_after(*error);
-  for (const run_status worst :
-       {run_status::unknown, run_status::failed, run_status::cancelled, run_status::skipped}) {
+  for (const run_status worst : {run_status::unknown, run_status::partial, run_status::failed,
+                                 run_status::cancelled, run_status::skipped}) {
+    if (error && status_after(*error) == worst) return worst;
     if (std::ranges::count(slices, worst, &slice_report::status) > 0) return worst;
   }
   return run_status::succeeded;
@@ -115,6 +125,9 @@ std::string to_json(const report& done) {
                                         {"started", utc_text(done.started)},
                                         {"seconds", done.elapsed.count()},
                                         {"cells_written", done.cells_written()},
+                                        {"source_cells_cleared", done.source_cells_cleared},
+                                        {"rejects_file", done.rejects_file.string()},
+                                        {"warnings", json::array(done.warnings.begin(), done.warnings.end())},
                                         {"error", error_json(done.error)}});
   // A line for each slice, which suits grep and needs no tree of them all.
   text += R"(,"slices":[)";

@@ -1,5 +1,8 @@
 #include "jobs/scheduler.hpp"
 
+#include <chrono>
+#include <stop_token>
+
 #include "async/stop.hpp"
 #include "base/failure.hpp"
 #include "text/wording.hpp"
@@ -10,11 +13,12 @@ namespace {
 class scheduler {
  public:
   scheduler(rest::client_core& core, const slicing_options& options, slice_attempt attempt,
-            std::stop_token stop)
+            slice_sequel sequel, std::stop_token stop)
       : core_(core),
         sessions_(core.tm1().sessions),
         options_(options),
         attempt_(std::move(attempt)),
+        sequel_(std::move(sequel)),
         stop_(std::move(stop)),
         running_(sessions_.strand()) {}
 
@@ -56,13 +60,11 @@ class scheduler {
       co_await sessions_.retry(attempt, limit.token());
       slice.status = run_status::succeeded;
     } catch (const std::exception&) {
-      slice.error = current_error();
-      if (limit.expired() && slice.error->code() == errc::cancelled) {
-        slice.error = error(errc::timeout, "stopped after its slice_timeout of " +
-                                               text::seconds_text(options_.slice_timeout));
-      }
-      slice.status = status_after(*slice.error);
-      if (options_.fail_fast || session::dooms_other_work(*slice.error)) no_more_.request_stop();
+      record_failure(slice, blaming_timeout(current_error(), limit, options_));
+    }
+    if (sequel_) co_await sequel_(slice);
+    if (slice.error && (options_.fail_fast || session::dooms_other_work(*slice.error))) {
+      no_more_.request_stop();
     }
     slice.elapsed = clock::now() - started;
   }
@@ -71,6 +73,7 @@ class scheduler {
   session::pool& sessions_;
   const slicing_options& options_;
   slice_attempt attempt_;
+  slice_sequel sequel_;
   std::stop_token stop_;
   std::stop_source no_more_;
   async::task_group running_;
@@ -78,9 +81,21 @@ class scheduler {
 
 }  // namespace
 
+void record_failure(slice_report& slice, const error& failure) {
+  slice.error = failure;
+  slice.status = status_after(failure);
+}
+
+error blaming_timeout(const error& failure, const async::deadline& limit, const slicing_options& options) {
+  if (!limit.expired()) return failure;
+  const std::string cause = "stopped after its slice_timeout of " + text::seconds_text(options.slice_timeout);
+  return failure.code() == errc::cancelled ? error(errc::timeout, cause) : with_place(cause + ": ", failure);
+}
+
 awaitable<void> run_slices(rest::client_core& core, const slicing_options& options,
-                           std::span<slice_report> slices, slice_attempt attempt, std::stop_token stop) {
-  scheduler one(core, options, std::move(attempt), std::move(stop));
+                           std::span<slice_report> slices, slice_attempt attempt, std::stop_token stop,
+                           slice_sequel sequel) {
+  scheduler one(core, options, std::move(attempt), std::move(sequel), std::move(stop));
   co_await one.run(slices);
 }
 

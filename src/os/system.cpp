@@ -42,19 +42,25 @@ struct open_file {
 };
 
 fs::path unique_name(const fs::path& directory) {
-  std::uint64_t number = 0;
-  if (::getentropy(&number, sizeof number) != 0) fail("name a file in", directory);
-  return directory / (".tm1flow-" + std::to_string(number) + ".part");
+  return directory / (".tm1flow-" + unique_token() + ".part");
+}
+
+std::array<std::int64_t, 3> stamp_of(int handle) {
+  struct stat facts{};
+  ::fstat(handle, &facts);
+  return {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
 }
 
 int create(const fs::path& path, mode_t mode) {
   return ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 }
 
-void write_all(int handle, std::span<const std::byte> bytes, const fs::path& path) {
+void write_all(int handle, std::uint64_t offset, std::span<const std::byte> bytes, const fs::path& path) {
   while (!bytes.empty()) {
-    const auto written = uninterrupted([&] { return ::write(handle, bytes.data(), bytes.size()); });
+    const auto written = uninterrupted(
+        [&] { return ::pwrite(handle, bytes.data(), bytes.size(), static_cast<off_t>(offset)); });
     if (written < 0) fail("write", path);
+    offset += static_cast<std::uint64_t>(written);
     bytes = bytes.subspan(static_cast<std::size_t>(written));
   }
 }
@@ -109,7 +115,8 @@ void atomic_file::write(std::string_view bytes) {
 }
 
 void atomic_file::flush() {
-  write_all(handle_, std::as_bytes(std::span(pending_)), target_);
+  write_all(handle_, size_, std::as_bytes(std::span(pending_)), target_);
+  size_ += pending_.size();
   pending_.clear();
 }
 
@@ -133,6 +140,26 @@ void write_file(const fs::path& file, std::string_view bytes) {
   sync_folder(folder_of(file));
 }
 
+growing_file::growing_file(fs::path path) : path_(std::move(path)) {
+  create_folder(folder_of(path_));
+  handle_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (handle_ < 0) fail("write", path_);
+  sync_folder(folder_of(path_));
+}
+
+growing_file::~growing_file() {
+  ::close(handle_);
+}
+
+void growing_file::append(std::string_view bytes) {
+  write_all(handle_, size_, std::as_bytes(std::span(bytes)), path_);
+  size_ += bytes.size();
+}
+
+void growing_file::sync() {
+  if (::fsync(handle_) != 0 && errno != EINVAL) fail("write", path_);
+}
+
 scratch_file::scratch_file(const fs::path& directory) {
   std::error_code failure;
   path_ = unique_name(directory.empty() ? fs::temp_directory_path(failure) : directory);
@@ -147,9 +174,13 @@ scratch_file::~scratch_file() {
 }
 
 std::uint64_t scratch_file::append(std::span<const std::byte> bytes) {
-  write_all(handle_, bytes, path_);
+  write(size_, bytes);
   size_ += bytes.size();
   return size_ - bytes.size();
+}
+
+void scratch_file::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+  write_all(handle_, offset, bytes, path_);
 }
 
 void scratch_file::read(std::uint64_t offset, std::span<std::byte> bytes) const {
@@ -162,16 +193,54 @@ void scratch_file::read(std::uint64_t offset, std::span<std::byte> bytes) const 
   }
 }
 
+input_file::input_file(fs::path path)
+    : path_(std::move(path)), handle_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (handle_ < 0) fail("read", path_);
+  stamp_ = stamp_of(handle_);
+}
+
+input_file::~input_file() {
+  ::close(handle_);
+}
+
+std::size_t input_file::read(std::span<char> room) {
+  const auto got = uninterrupted([&] { return ::read(handle_, room.data(), room.size()); });
+  if (got < 0) fail("read", path_);
+  return static_cast<std::size_t>(got);
+}
+
+bool input_file::has_changed() const {
+  return stamp_of(handle_) != stamp_;
+}
+
+std::vector<fs::path> list_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  try {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+      // A broken link stays in the list, and fails when it is read.
+      std::error_code unknown;
+      if (entry.is_regular_file(unknown) || unknown) files.push_back(entry.path());
+    }
+  } catch (const fs::filesystem_error& failure) {
+    fail("list the folder", folder, failure.code().value());
+  }
+  return files;
+}
+
+std::string unique_token() {
+  std::uint64_t number = 0;
+  if (::getentropy(&number, sizeof number) != 0) fail("get", "a random number");
+  return std::to_string(number);
+}
+
 std::string read_small_file(const fs::path& file) {
-  const open_file source(file, O_RDONLY);
-  if (source.handle < 0) fail("read", file);
+  input_file source(file);
   std::string bytes;
   std::array<char, 16384> buffer{};
   while (bytes.size() <= max_small_file) {
-    const auto got = uninterrupted([&] { return ::read(source.handle, buffer.data(), buffer.size()); });
-    if (got < 0) fail("read", file);
+    const std::size_t got = source.read(buffer);
     if (got == 0) return bytes;
-    bytes.append(buffer.data(), static_cast<std::size_t>(got));
+    bytes.append(buffer.data(), got);
   }
   throw error(errc::file, "cannot read " + file.string() + ": it is larger than 16 MB");
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include <tm1flow/error.hpp>
 
@@ -15,10 +16,7 @@ constexpr std::size_t no_column = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t dropped_column = no_column - 1;
 
 std::string column_name(const hierarchy_name& name) {
-  // A dimension called Value is spelt in full, so that no header is there twice.
-  const bool plain =
-      text::same_name(name.dimension, name.hierarchy) && !text::same_name(name.dimension, "Value");
-  return plain ? name.dimension : name.dimension + ':' + name.hierarchy;
+  return text::column_name(name.dimension, name.hierarchy);
 }
 
 // Some servers put a virtual dimension first. It is no coordinate, unless the query asks for other sandboxes.
@@ -51,6 +49,15 @@ std::vector<cellset_axis*> checked_axes(cellset_shape& shape, std::size_t query_
 }
 
 }  // namespace
+
+std::string_view shown_name(const alias_tables& aliases, std::string_view column, std::string_view element) {
+  for (const auto& table : aliases) {
+    if (!text::same_name(table.first, column)) continue;
+    const auto alias = table.second.find(std::string(element));
+    if (alias != table.second.end()) return alias->second;
+  }
+  return element;
+}
 
 cell_locator::cell_locator(cellset_shape& shape, const alias_tables& aliases, std::size_t query_axes) {
   const auto sources = checked_axes(shape, query_axes);
@@ -124,19 +131,20 @@ void cell_locator::add_column(const hierarchy_name& name, const string_table& me
   added.name = column_name(name);
   added.dimension = name.dimension;
   added.hierarchy = name.hierarchy;
-  const auto table = std::ranges::find_if(
-      aliases, [&](const auto& entry) { return text::same_name(entry.first, added.name); });
 
   auto& kinds = kinds_.emplace_back();
   for (std::size_t code = 0; code < members.size(); ++code) {
     kinds.push_back(static_cast<member_kind>(members[code].front()));
-    std::string_view element = members[code].substr(1);
-    if (table != aliases.end()) {
-      const auto alias = table->second.find(std::string(element));
-      if (alias != table->second.end()) element = alias->second;
-    }
-    added.elements.add(element);
+    added.elements.add(shown_name(aliases, added.name, members[code].substr(1)));
   }
+}
+
+std::vector<std::size_t> cell_locator::columns_on(std::size_t axes) const {
+  std::vector<std::size_t> columns;
+  for (std::size_t a = 0; a < axes; ++a) {
+    columns.insert(columns.end(), axes_.at(a).slots.begin(), axes_.at(a).slots.end());
+  }
+  return columns;
 }
 
 inline void cell_locator::load(axis& one) {

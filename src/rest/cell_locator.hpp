@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -14,6 +16,9 @@ namespace tm1flow::rest {
 /// Column name to principal name to alias.
 using alias_tables = std::map<std::string, std::unordered_map<std::string, std::string>>;
 
+/// The alias that `aliases` asks for, or else `element`.
+std::string_view shown_name(const alias_tables& aliases, std::string_view column, std::string_view element);
+
 /// Gives cells their coordinates, in the cube's order, and drops repeats.
 class cell_locator {
  public:
@@ -23,6 +28,9 @@ class cell_locator {
 
   const std::shared_ptr<const cell_layout>& layout() const { return layout_; }
   std::uint64_t repeats() const { return repeats_; }
+  std::uint64_t grid_size() const { return grid_size_; }
+  /// For each member of a tuple of the first `axes` axes, its column, or their number if it has none.
+  std::vector<std::size_t> columns_on(std::size_t axes) const;
 
   /// Moves `raw` to the end of `batch`. Throws `errc::cell_error` for a cell in error.
   void locate(raw_cells& raw, bool skip_zeros, cell_batch& batch);

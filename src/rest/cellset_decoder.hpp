@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +31,8 @@ class cellset_decoder {
   /// Empty until known.
   const std::string& id() { return parser_.shape().id; }
   bool has_spilled();
+  /// Once the layout is known.
+  const cell_locator& locator() const { return *locator_; }
   std::uint64_t repeats() const { return locator_ ? locator_->repeats() : 0; }
 
  private:

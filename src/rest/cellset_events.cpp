@@ -1,6 +1,7 @@
 #include "rest/cellset_events.hpp"
 
 #include <array>
+#include <utility>
 
 #include <tm1flow/error.hpp>
 
@@ -31,13 +32,14 @@ void malformed_cellset(const std::string& cause) {
 
 void cellset_events::on_key(std::string_view text) {
   using enum key;
-  static constexpr std::array<std::pair<std::string_view, key>, 16> known{{{"Name", name},
+  static constexpr std::array<std::pair<std::string_view, key>, 17> known{{{"Name", name},
                                                                            {"Element", element},
                                                                            {"Type", type},
                                                                            {"Ordinal", ordinal},
                                                                            {"Members", members},
                                                                            {"Status", status},
                                                                            {"Value", value},
+                                                                           {"Updateable", updateable},
                                                                            {"ID", id},
                                                                            {"Cardinality", cardinality},
                                                                            {"Cube", cube},
@@ -205,6 +207,9 @@ void cellset_events::on_number(std::string_view text) {
     cell_has_ordinal_ = true;
   } else if (at == place::cell && key_ == key::status) {
     cell_.failed = text != "0" && text != "1";
+  } else if (at == place::cell && key_ == key::updateable) {
+    cell_.is_read_only =
+        (text::parse_number<std::int64_t>(text).value_or(read_only_bit) & read_only_bit) != 0;
   } else if (at == place::tuple && key_ == key::ordinal) {
     if (whole_number(text) != shape.axes.back().tuples.size()) {
       malformed_cellset("its tuples are out of order");

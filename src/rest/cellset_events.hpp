@@ -23,6 +23,7 @@ class cellset_events {
   /// Any value that begins, so that none can be taken for a cell or tuple.
   void on_scalar() const;
 
+  void skip_shape() { has_cube_ = has_axes_ = true; }
   bool has_shape() const { return has_cube_ && has_axes_; }
   bool between_cells() const { return here() == place::cells; }
   bool between_tuples() const { return here() == place::tuples; }
@@ -45,6 +46,7 @@ class cellset_events {
     cardinality,
     status,
     value,
+    updateable,
     cube,
     dimensions,
     dimension,

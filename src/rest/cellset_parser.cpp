@@ -1,5 +1,6 @@
 #include "rest/cellset_parser.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include <boost/json/basic_parser_impl.hpp>
@@ -113,6 +114,10 @@ class cellset_parser::impl {
 
 cellset_parser::cellset_parser(const query_options& options) : impl_(std::make_unique<impl>(options)) {}
 cellset_parser::~cellset_parser() = default;
+
+void cellset_parser::expect_only_cells() {
+  impl_->events().skip_shape();
+}
 
 void cellset_parser::write(std::string_view json) {
   impl_->write(json);

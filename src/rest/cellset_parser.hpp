@@ -18,11 +18,16 @@ struct raw_cells {
     std::uint64_t ordinal = 0;
     cell_value value;
     bool failed = false;
+    /// Known only if `Updateable` was selected.
+    bool is_read_only = false;
   };
 
   std::vector<cell> cells;
   string_table texts;
 };
+
+/// The bit of `Updateable` that says that a cell is not.
+inline constexpr std::int64_t read_only_bit = 0x10000000;
 
 /// Reads a cellset's JSON piece by piece, in any property order, without building a tree.
 class cellset_parser {
@@ -30,6 +35,9 @@ class cellset_parser {
   /// `options` must outlive the parser.
   explicit cellset_parser(const query_options& options);
   ~cellset_parser();
+
+  /// Before `write`, for a reply that was asked for no cube and no axes.
+  void expect_only_cells();
 
   void write(std::string_view json);
   /// Throws unless the JSON was whole.

@@ -1,8 +1,9 @@
+#include <stop_token>
+
 #include <tm1flow/client.hpp>
 
 #include "rest/client_core.hpp"
 #include "rest/open_query.hpp"
-#include "session/exchange.hpp"
 
 namespace tm1flow {
 namespace {
@@ -10,22 +11,10 @@ namespace {
 // A defaulted or temporary argument of these types is safe from GCC 12's miscompilation.
 static_assert(!std::is_aggregate_v<query_options> && !std::is_aggregate_v<rest_request>);
 
-awaitable<void> read_reply(session::exchange& call, rest_reply& reply) {
-  reply.body = co_await call.read_all();
-  reply.status = call.status();
-}
-
-awaitable<void> send_once(session::pool& sessions, const rest_request& request, rest_reply& reply,
-                          std::stop_token stop) {
-  session::exchange call(sessions, request, std::move(stop));
-  co_await async::finally(read_reply(call, reply), call.finish());
-}
-
 awaitable<void> send_in_turn(rest::client_core& core, const rest_request& request, rest_reply& reply,
                              std::stop_token stop) {
   const auto turn = co_await core.wait_for_turn(stop);
-  session::pool& sessions = core.tm1().sessions;
-  co_await sessions.retry([&] { return send_once(sessions, request, reply, stop); }, stop);
+  reply = co_await rest::send(core.tm1(), request, stop);
 }
 
 awaitable<rest_reply> send_through(std::shared_ptr<rest::client_core> core, rest_request request) {

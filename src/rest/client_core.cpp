@@ -1,8 +1,10 @@
 #include "rest/client_core.hpp"
 
 #include <algorithm>
+#include <stop_token>
 #include <thread>
 
+#include <boost/asio/post.hpp>
 #include <boost/asio/strand.hpp>
 #include <boost/asio/thread_pool.hpp>
 
@@ -47,6 +49,14 @@ awaitable<void> client_core::admit(std::stop_source stop, awaitable<void> work) 
   } catch (const std::exception&) {
     throw current_error();
   }
+}
+
+awaitable<void> client_core::serve(client_core& home, std::function<awaitable<void>(std::stop_token)> work,
+                                   std::stop_token stop) {
+  if (&home == this) co_return co_await work(stop);
+  const std::stop_source own;
+  const std::stop_callback pass_on(stop, [&] { asio::post(strand_, [own] { own.request_stop(); }); });
+  co_await call(own, work(own.get_token()));
 }
 
 void client_core::clean_up(awaitable<void> work) {

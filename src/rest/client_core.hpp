@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
+#include <stop_token>
 
 #include <tm1flow/client.hpp>
 
@@ -9,7 +11,8 @@
 
 namespace tm1flow::rest {
 
-/// What a client and its running calls share. Only `call`, `close` and `clean_up` may be used off the strand.
+/// What a client and its running calls share. Only `call`, `serve`, `close` and `clean_up` may be used off
+/// the strand.
 class client_core : public std::enable_shared_from_this<client_core> {
  public:
   client_core(const any_io_executor& executor, client_config config, any_io_executor workers);
@@ -23,6 +26,9 @@ class client_core : public std::enable_shared_from_this<client_core> {
   /// Runs `work` on the strand as one public call. The caller's cancellation and the client's end both stop
   /// `stop`, and whatever `work` throws comes out as a `tm1flow::error`.
   awaitable<void> call(const std::stop_source& stop, awaitable<void> work);
+  /// Runs `work` on the strand for a job that runs on the strand of `home`, which may be this client.
+  awaitable<void> serve(client_core& home, std::function<awaitable<void>(std::stop_token)> work,
+                        std::stop_token stop);
   /// Runs `work` on the strand in the background. `close` waits for it.
   void clean_up(awaitable<void> work);
   awaitable<void> close();

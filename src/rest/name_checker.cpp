@@ -2,7 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <stop_token>
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+
+#include "text/escape.hpp"
 #include "text/names.hpp"
 #include "text/wording.hpp"
 
@@ -16,6 +22,21 @@ std::string hierarchy_key(std::string_view dimension, std::string_view hierarchy
 
 std::string key_of(const text::named_member& member) {
   return hierarchy_key(member.dimension, member.hierarchy) + text::fold(member.element);
+}
+
+// People paste [Region].['US', 'EU'] and [Version].[Actual,Budget] from manuals.
+std::string list_hint(const text::named_member& member) {
+  if (member.element.find(',') == std::string::npos) return {};
+  std::string prefix = text::mdx_name(member.dimension) + '.';
+  if (!text::same_name(member.dimension, member.hierarchy)) prefix += text::mdx_name(member.hierarchy) + '.';
+  std::vector<std::string> names;
+  boost::split(names, member.element, boost::is_any_of(","));
+  std::string list;
+  for (const std::string& name : names) {
+    list += (list.empty() ? "" : ", ") + prefix +
+            text::mdx_name(boost::trim_copy_if(name, boost::is_any_of(" '\"")));
+  }
+  return ". A list of members is written {" + list + '}';
 }
 
 }  // namespace
@@ -101,7 +122,7 @@ awaitable<void> name_checker::prove_set(members_view members, std::stop_token st
     throw error(errc::unknown_name,
                 "the MDX names " + members[0].mdx + ", but the dimension " +
                     text::quote(members[0].dimension) + " has no such member, or this user may not see it" +
-                    (refusal.empty() ? "" : ": " + refusal),
+                    (refusal.empty() ? "" : ": " + refusal) + list_hint(members[0]),
                 0, refusal);
   }
 }

@@ -43,6 +43,7 @@ bool read_cell(std::string_view& json, raw_cells::cell& cell) {
   if (skip(json, "},")) return true;
   std::int64_t updateable = 0;
   if (skip(json, R"(,"Updateable":)") && !read_number(json, updateable)) return false;
+  cell.is_read_only = (updateable & read_only_bit) != 0;
   skip(json, R"(,"RuleDerived":false)");
   skip(json, R"(,"Consolidated":false)");
   return skip(json, "},");

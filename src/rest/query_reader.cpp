@@ -1,9 +1,27 @@
 #include "rest/query_reader.hpp"
 
+#include <stop_token>
+#include <utility>
+
 #include "async/hop.hpp"
 #include "text/escape.hpp"
 
 namespace tm1flow::rest {
+
+namespace {
+
+awaitable<void> read_once(query_context& context, const std::string& mdx, cell_sink& sink,
+                          std::stop_token stop) {
+  query_reader reader(context, mdx, std::move(stop));
+  co_await async::finally(reader.read_to_end(sink), reader.finish());
+}
+
+}  // namespace
+
+awaitable<void> read_repeatably(query_context& context, std::string mdx, std::function<cell_sink&()> sink,
+                                std::stop_token stop) {
+  co_await context.tm1().sessions.retry([&] { return read_once(context, mdx, sink(), stop); }, stop);
+}
 
 query_reader::query_reader(query_context& context, std::string mdx, std::stop_token stop)
     : context_(context), mdx_(std::move(mdx)), stop_(std::move(stop)) {}
@@ -15,10 +33,12 @@ awaitable<void> query_reader::read_to_end(cell_sink& sink) {
 
 awaitable<void> query_reader::start() {
   const text::mdx_outline outline = text::outline_mdx(mdx_);
-  const std::string mdx = co_await context_.suppress_empty(mdx_, outline, stop_);
+  std::string mdx = mdx_;
+  if (!keeps_empty_tuples_) mdx = co_await context_.suppress_empty(mdx_, outline, stop_);
   decoder_.emplace(context_.options(), context_.aliases(), outline.axes);
+  const std::string target = "ExecuteMDX?$expand=" + cellset_expansion(context_.options());
   call_.emplace(context_.tm1().sessions,
-                mdx_request("ExecuteMDX?$expand=" + cellset_expansion(context_.options()), mdx), stop_);
+                mdx_request(in_sandbox(target, context_.options().sandbox_name), mdx), stop_);
   co_await call_->start();
 }
 
@@ -37,7 +57,8 @@ awaitable<void> query_reader::pump(cell_sink& sink) {
     co_await context_.names().check(std::exchange(*unproven_names_, {}), stop_);
   }
   if (std::exchange(needs_cells_, false)) {
-    rest_request request("GET", cellset_ + "?$expand=" + cells_expansion(context_.options()));
+    rest_request request("GET", in_sandbox(cellset_ + "?$expand=" + cells_expansion(context_.options()),
+                                           context_.options().sandbox_name));
     request.long_running = true;
     co_await call_->follow_up(std::move(request));
   }
@@ -62,7 +83,7 @@ void query_reader::decode(cell_sink& sink) {
 void query_reader::note_handle() {
   if (!cellset_.empty() || decoder_->id().empty()) return;
   cellset_ = "Cellsets" + text::odata_key(decoder_->id());
-  call_->own(cellset_);
+  call_->own(in_sandbox(cellset_, context_.options().sandbox_name));
 }
 
 awaitable<void> query_reader::finish() {

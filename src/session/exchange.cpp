@@ -1,6 +1,9 @@
 #include "session/exchange.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <stop_token>
+#include <utility>
 
 #include "session/server_error.hpp"
 #include "text/escape.hpp"
@@ -30,9 +33,10 @@ std::string async_target(std::string_view location) {
 
 }  // namespace
 
-exchange::exchange(pool& sessions, rest_request request, std::stop_token stop)
+exchange::exchange(pool& sessions, rest_request request, std::stop_token stop, const http::upload* body)
     : sessions_(sessions),
       request_(std::move(request)),
+      body_(body),
       stop_(std::move(stop)),
       patience_(sessions.strand(), stop_, sessions.config().cleanup_timeout) {}
 
@@ -65,7 +69,7 @@ awaitable<void> exchange::send() {
   reply_.reset();
   const bool leaves_nothing = request_.method == "GET" && !request_.long_running;
   const std::stop_token stop_waiting = leaves_nothing ? stop_ : patience();
-  reply_ = co_await sessions_.send(*session_, request_, stop_, stop_waiting);
+  reply_ = co_await sessions_.send(*session_, request_, stop_, stop_waiting, body_);
   status_ = reply_->head().status;
 }
 

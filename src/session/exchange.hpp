@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,8 @@ namespace tm1flow::session {
 /// ends, `finish` must be awaited.
 class exchange {
  public:
-  exchange(pool& sessions, rest_request request, std::stop_token stop);
+  /// `body` must outlive it.
+  exchange(pool& sessions, rest_request request, std::stop_token stop, const http::upload* body = nullptr);
 
   /// Sends the request, again after a 401, and waits out async work. Returns when the head of a 2xx reply is
   /// there.
@@ -46,6 +48,7 @@ class exchange {
 
   pool& sessions_;
   rest_request request_;
+  const http::upload* body_;
   std::stop_token stop_;
   async::grace_period patience_;
   std::shared_ptr<login> session_;

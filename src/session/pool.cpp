@@ -1,5 +1,9 @@
 #include "session/pool.hpp"
 
+#include <chrono>
+#include <stop_token>
+#include <utility>
+
 #include "async/stop.hpp"
 #include "base/failure.hpp"
 #include "session/server_error.hpp"
@@ -48,23 +52,24 @@ std::string pool::name_of(const rest_request& request) const {
          request.target.substr(0, request.target.find('?'));
 }
 
-std::string pool::format(const rest_request& request, std::string_view identity_header,
-                         std::string identity) const {
+std::string pool::format(const rest_request& request, std::string_view identity_header, std::string identity,
+                         const http::upload* body) const {
   const http::endpoint& server = connections_.server();
   const bool gzip = config_.compress_responses.value_or(!server.loopback);
-  http::header_list headers{{"Host", server.authority},
-                            {std::string(identity_header), std::move(identity)},
-                            {"User-Agent", "tm1flow"},
-                            {"TM1-SessionContext", config_.session_context},
-                            {"Accept", "application/json;odata.metadata=none,text/plain"},
-                            {"Accept-Encoding", gzip ? "gzip" : "identity"},
-                            // TM1 wants it on every action, even with no body.
-                            {"Content-Type", "application/json; charset=utf-8"}};
+  http::header_list headers{
+      {"Host", server.authority},
+      {std::string(identity_header), std::move(identity)},
+      {"User-Agent", "tm1flow"},
+      {"TM1-SessionContext", config_.session_context},
+      {"Accept", "application/json;odata.metadata=none,text/plain"},
+      {"Accept-Encoding", gzip ? "gzip" : "identity"},
+      // TM1 wants it on every action, even with no body.
+      {"Content-Type", body != nullptr ? "application/octet-stream" : "application/json; charset=utf-8"}};
   if (request.long_running && config_.async_requests_mode) {
     headers.emplace_back("Prefer", "respond-async,wait=" + std::to_string(direct_answer_time.count()));
   }
   return http::format_request(request.method, server.root + http::encode_forbidden(request.target), headers,
-                              request.body);
+                              request.body, body != nullptr ? body->size : 0);
 }
 
 awaitable<std::shared_ptr<login>> pool::acquire(std::stop_token stop) {
@@ -140,14 +145,14 @@ awaitable<void> pool::log_in(std::shared_ptr<login>& slot, std::stop_token stop)
 }
 
 awaitable<http::response> pool::send(login& session, const rest_request& request, std::stop_token stop,
-                                     std::stop_token stop_waiting) {
+                                     std::stop_token stop_waiting, const http::upload* body) {
   auto link = co_await connections_.take(stop);
-  const std::string bytes = format(request, "Cookie", session.cookies.header());
+  const std::string bytes = format(request, "Cookie", session.cookies.header(), body);
   const bool may_be_held = request.long_running && config_.async_requests_mode;
   http::response reply(connections_, std::move(link),
                        config_.timeout + direct_answer_time * int{may_be_held});
   try {
-    co_await reply.start(bytes, stop_waiting);
+    co_await reply.start(bytes, stop_waiting, body);
   } catch (const error& failure) {
     throw error(failure.code(), name_of(request) + ": " + failure.what()).after_sending();
   }

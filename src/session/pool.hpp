@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <tm1flow/client.hpp>
@@ -36,7 +40,7 @@ class pool {
   /// Sends `request` once and returns when the reply's head is there, whatever its status. A 401 ends
   /// `session`. `stop` applies until the request goes out, and `stop_waiting` after that.
   awaitable<http::response> send(login& session, const rest_request& request, std::stop_token stop,
-                                 std::stop_token stop_waiting);
+                                 std::stop_token stop_waiting, const http::upload* body = nullptr);
 
   /// Sends a request that frees something of `session`, as best it can within `cleanup_timeout`. It never
   /// throws: what it cannot free goes with the session.
@@ -48,6 +52,8 @@ class pool {
   /// Logs out of every session. Nothing else may be running.
   awaitable<void> close();
 
+  /// Of the service root.
+  std::string url() const { return connections_.server().url(); }
   /// Method and URL, for messages.
   std::string name_of(const rest_request& request) const;
 
@@ -61,8 +67,8 @@ class pool {
   awaitable<void> log_in(std::shared_ptr<login>& slot, std::stop_token stop);
   error login_failure(const error& cause, bool timed_out) const;
   awaitable<void> send_for_status(login& session, const rest_request& request, std::stop_token stop);
-  std::string format(const rest_request& request, std::string_view identity_header,
-                     std::string identity) const;
+  std::string format(const rest_request& request, std::string_view identity_header, std::string identity,
+                     const http::upload* body = nullptr) const;
 
   client_config config_;
   any_io_executor strand_;

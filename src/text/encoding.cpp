@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
+#include <unicode/ustring.h>
 
 #include "base/failure.hpp"
 
@@ -32,6 +33,12 @@ std::string decode(std::string_view bytes) {
   boost::replace_all(text, "\r\n", "\n");
   std::ranges::replace(text, '\r', '\n');
   return text;
+}
+
+bool is_utf8(std::string_view bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), static_cast<std::int32_t>(bytes.size()), &status);
+  return status != U_INVALID_CHAR_FOUND;
 }
 
 }  // namespace tm1flow::text

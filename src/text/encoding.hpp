@@ -9,4 +9,6 @@ namespace tm1flow::text {
 /// one. Throws `errc::invalid_argument` with the line of the first invalid byte.
 std::string decode(std::string_view bytes);
 
+bool is_utf8(std::string_view bytes);
+
 }  // namespace tm1flow::text

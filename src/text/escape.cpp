@@ -35,6 +35,22 @@ std::string odata_key(std::string_view name) {
   return "('" + boost::urls::encode(doubled(name, '\''), boost::urls::unreserved_chars + '\'') + "')";
 }
 
+std::string ti_string(std::string_view text) {
+  std::string expression = "'";
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) < ' ') {
+      expression += "' | Char(" + std::to_string(int{c}) + ") | '";
+    } else {
+      expression.append(c == '\'' ? 2 : 1, c);
+    }
+  }
+  return expression + '\'';
+}
+
+std::string url_value(std::string_view text) {
+  return boost::urls::encode(text, boost::urls::unreserved_chars);
+}
+
 std::string file_name_part(std::string_view name) {
   std::string part;
   for (const char c : name) {

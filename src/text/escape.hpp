@@ -14,6 +14,12 @@ std::string mdx_name(std::string_view name);
 /// `('name')`, ready for a URL.
 std::string odata_key(std::string_view name);
 
+/// A TurboIntegrator expression for this text, on one line.
+std::string ti_string(std::string_view text);
+
+/// `text` for a URL's query.
+std::string url_value(std::string_view text);
+
 /// `name` with everything that Windows or Unix would read as more than a name percent-encoded.
 std::string file_name_part(std::string_view name);
 

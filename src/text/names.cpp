@@ -35,4 +35,19 @@ bool same_name(std::string_view a, std::string_view b) {
   return a == b || fold(a) == fold(b);
 }
 
+std::string column_name(const std::string& dimension, const std::string& hierarchy) {
+  // A dimension called Value is spelt in full, so that no header is there twice.
+  const bool plain = same_name(dimension, hierarchy) && !same_name(dimension, "Value");
+  return plain ? dimension : dimension + ':' + hierarchy;
+}
+
+std::string_view dimension_of_column(std::string_view column) {
+  return column.substr(0, column.find(':'));
+}
+
+std::string_view hierarchy_of_column(std::string_view column) {
+  const std::size_t colon = column.find(':');
+  return colon == std::string_view::npos ? std::string_view() : column.substr(colon + 1);
+}
+
 }  // namespace tm1flow::text

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -19,10 +21,15 @@ class string_index {
 
   /// The string's code, which is new if it equals the old size.
   std::uint32_t intern(std::string_view text) {
-    const probe wanted{static_cast<std::uint32_t>(std::hash<std::string_view>()(text)), text};
+    const probe wanted = probe_for(text);
     const auto found = entries_.find(wanted);
     if (found != entries_.end()) return found->code;
     return entries_.insert({wanted.hash, strings_.add(text)}).first->code;
+  }
+
+  std::optional<std::uint32_t> find(std::string_view text) const {
+    const auto found = entries_.find(probe_for(text));
+    return found != entries_.end() ? std::optional(found->code) : std::nullopt;
   }
 
   const string_table& strings() const { return strings_; }
@@ -48,6 +55,10 @@ class string_index {
 
     const string_table* strings;
   };
+
+  static probe probe_for(std::string_view text) {
+    return {static_cast<std::uint32_t>(std::hash<std::string_view>()(text)), text};
+  }
 
   string_table strings_;
   boost::unordered_flat_set<entry, by_text, by_text> entries_{0, by_text{&strings_}, by_text{&strings_}};

@@ -1,6 +1,7 @@
 #include "text/wording.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/failure.hpp"
@@ -52,6 +53,10 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& k
 
 std::string no_break_space_hint(std::string_view text) {
   return text.find("\u00a0") == std::string_view::npos ? "" : ". It holds a no-break space; type a plain one";
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return std::to_string(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
 }
 
 std::string seconds_text(std::chrono::duration<double> time) {

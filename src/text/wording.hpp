@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +22,9 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& k
 
 /// A sentence to add to an error about `text` if it holds a no-break space, as text from a web page may.
 std::string no_break_space_hint(std::string_view text);
+
+/// `1 cell`, `2 cells`.
+std::string counted(std::uint64_t count, std::string_view noun);
 
 /// `1.5 s`.
 std::string seconds_text(std::chrono::duration<double> time);

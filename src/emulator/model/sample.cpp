@@ -117,6 +117,7 @@ void add_sample_model(catalog& objects) {
   objects.add_dimension(
       outline{"Measure", {{"Units"}, {"Revenue"}, {"Cost"}, {"Comment", element_type::string}}});
   objects.add_cube("Sales", {"Version", "Period", "Region", "Product", "Measure"});
+  objects.add_cube("Sales Archive", {"Version", "Period", "Region", "Product", "Measure"});
   name_regions(objects);
   fill_cube(objects, "Sales", sales_figures());
 }
