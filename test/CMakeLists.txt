@@ -18,24 +18,30 @@ add_subdirectory(emulator)
 
 tm1flow_add_tests(tm1flow_tests
   SOURCES
+    support/books.cpp
     support/files.cpp
     support/harness.cpp
     support/model.cpp
     cancellation_test.cpp
     command_test.cpp
     config_ini_test.cpp
+    copy_test.cpp
     csv_test.cpp
     decoder_test.cpp
     export_test.cpp
     http_message_test.cpp
+    import_test.cpp
     job_file_test.cpp
+    mapping_test.cpp
     mdx_text_test.cpp
     names_test.cpp
     query_test.cpp
     scheduler_test.cpp
     session_test.cpp
+    serial_model_test.cpp
     transport_test.cpp
     world_bank_test.cpp
+    write_test.cpp
   LIBRARIES tm1flow::tm1flow tm1flow::emulator)
 add_dependencies(tm1flow_tests tm1flow_command)
 
@@ -43,9 +49,10 @@ add_dependencies(tm1flow_tests tm1flow_command)
 set(TM1FLOW_OUTSIDE_DATA ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Folder of third-party test data")
 target_compile_definitions(tm1flow_tests PRIVATE
   TM1FLOW_COMMAND="$<TARGET_FILE:tm1flow_command>"
+  TM1FLOW_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
   TM1FLOW_OUTSIDE_DATA="${TM1FLOW_OUTSIDE_DATA}")
 
-set_tests_properties(cancellation_test query_test scheduler_test session_test transport_test
+set_tests_properties(cancellation_test copy_test query_test scheduler_test session_test transport_test
   PROPERTIES LABELS concurrency)
 
 set_tests_properties(world_bank_test PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED for lack")

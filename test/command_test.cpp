@@ -212,10 +212,54 @@ BOOST_AUTO_TEST_CASE(serve_answers_over_tls_until_it_is_stopped) {
   BOOST_TEST(exit_code_of(child) == 0);
 }
 
-BOOST_AUTO_TEST_CASE(the_demo_exports_the_sample_and_spares_other_peoples_files) {
+BOOST_AUTO_TEST_CASE(an_import_is_planned_and_run_and_a_bad_row_shows_in_the_exit_code) {
+  const std::string job = R"(job: import
+target_cube_name: Sales
+source_directory: in
+param_set_mdx_list: ["{[Region].[US], [Region].[EU]}"]
+clear_param_templates: ["{[Version].[Forecast]}", "{[Region].[$Region]}"]
+)";
+  const std::string header = "Version,Period,Region,Product,Measure,Value\n";
+  folder.write("jobs/in/US.csv", header + "Forecast,2025-01,West,Lock 100,Units,5\n");
+  folder.write("jobs/in/EU.csv", header + "Forecast,2025-01,Italy,Lock 100,Units,7\n");
+  folder.write("jobs/job.yaml", job);
+  BOOST_TEST(command("plan jobs/job.yaml") == 0);
+  BOOST_TEST(mentions(printed(),
+                      "2 slices in 2 commit groups.\nSlice 1: Region='US'\n  reads   jobs/in/US.csv\n  "
+                      "clears  Version 'Forecast'; Region 'US-NE',"));
+  BOOST_TEST(command("plan jobs/job.yaml --json") == 0);
+  BOOST_TEST(json::parse(printed()).at_pointer("/slices/1/clear/1/leaves") == 4);
+  BOOST_TEST(server.count().processes == 0U);
+
+  BOOST_TEST(run_job(job) == 1);
+  BOOST_TEST(mentions(complaints(), "Region='EU' failed: jobs/in/EU.csv, line 2, column 'Region'"));
+  BOOST_TEST(reported("/slices/0/sum_written") == 5);
+  BOOST_TEST(run_job(job + "check_missing_elements: true\n") == 0);
+  BOOST_TEST(mentions(printed(), "Rejected 1 row: .tm1flow/rejects/Sales-"));
+  BOOST_TEST(mentions(read_file(folder / reported_text("/rejects_file")), "Italy,Lock 100,Units,7,"));
+}
+
+BOOST_AUTO_TEST_CASE(a_copy_writes_to_its_target_instance) {
+  harness other;
+  configure("password=apple\n[test]\nbase_url=" + other.server.base_url() + "\nuser=admin\npassword=apple\n");
+  const std::string mdx =
+      "SELECT {[Measure].[Units]} ON 0 FROM [Sales] WHERE ([Period].[2024-01], [Region].[DE], "
+      "[Product].[Lock 100])";
+  BOOST_TEST(run_job("job: copy\ninstance: prod\ntarget_instance: test\nvalue_function: {multiply: 0, add: "
+                     "42}\ndata_mdx: " +
+                     mdx) == 0);
+  BOOST_TEST(other.query(mdx).ends_with(",42\n"));
+  BOOST_TEST(!query(mdx).ends_with(",42\n"));
+  other.close();
+  BOOST_TEST(other.server.count().logged_in_sessions == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(the_demo_runs_each_kind_of_job_and_spares_other_peoples_files) {
   for (int time = 0; time < 2; ++time) BOOST_TEST(command("demo") == 0);
   BOOST_TEST(mentions(printed(), "12 of 12 slices succeeded"));
-  BOOST_TEST(parse_csv(read_file(folder / "tm1flow-demo/exports/Sales_2024-12.csv")).size() > 100U);
+  BOOST_TEST(parse_csv(read_file(folder / "tm1flow-demo/exports/Sales_2024-12.csv"), ';').size() > 100U);
+  BOOST_TEST(mentions(printed(), "3 of 3 slices succeeded. Wrote 13 cells to 'Sales'"));
+  BOOST_TEST(mentions(printed(), "cells to 'Sales Archive'"));
 
   BOOST_TEST(command("demo --directory .") == 2);
   BOOST_TEST(read_file(folder / "config.ini").starts_with("[prod]"));

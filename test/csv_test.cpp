@@ -1,12 +1,16 @@
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <random>
 #include <regex>
+#include <utility>
 
 #include <tm1flow/csv.hpp>
 
 #include "support/files.hpp"
+#include "text/csv_fields.hpp"
+#include "text/csv_reader.hpp"
 
 namespace tm1flow::test {
 namespace {
@@ -144,6 +148,41 @@ BOOST_AUTO_TEST_CASE(a_format_that_could_be_misread_is_refused) {
     format.delimiter = delimiter;
     BOOST_TEST(is_error(error_of([&] { validate(format); }), errc::invalid_argument, "delimiter"));
   }
+}
+
+BOOST_AUTO_TEST_CASE(the_reader_gives_back_random_records_wherever_its_buffers_end) {
+  std::mt19937 random(4);
+  const lines pieces{"a", "\"", ",", ";", "\r\n", "\n", " ", "é", "'", "="};
+  std::vector<lines> records{{"A", "B", "C"}};
+  std::string bytes = "A,B,C\n";
+  while (bytes.size() < 1'000'000) {
+    lines& fields = records.emplace_back(lines{"x", "", ""});
+    for (std::string& field : fields) {
+      for (auto n = records.size() == 500 ? 200'000 : random() % 5; n > 0; --n) {
+        field += pieces[random() % pieces.size()];
+      }
+      text::append_csv_field(bytes, field, csv_format());
+      bytes += &field != &fields.back() ? "," : random() % 2 == 0 ? "\r\n" : "\n";
+    }
+  }
+
+  std::string_view rest = bytes;
+  text::csv_reader reader(
+      [&](std::span<char> room) {
+        const std::size_t size =
+            rest.copy(room.data(), std::min<std::size_t>(room.size(), 1 + random() % 50'000));
+        rest.remove_prefix(size);
+        return size;
+      },
+      std::nullopt);
+  std::vector<lines> found{reader.header()};
+  do {
+    while (reader.next()) {
+      lines& fields = found.emplace_back();
+      for (const std::string_view field : reader.fields()) fields.emplace_back(text::unguarded(field));
+    }
+  } while (reader.refill());
+  BOOST_TEST((found == records));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -64,6 +64,50 @@ BOOST_AUTO_TEST_CASE(mistakes_name_the_key_and_the_cause) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(an_import_takes_what_people_paste_and_warns_of_what_it_ignores) {
+  const job_file file = parse_job(
+      boost::json::parse(R"({"job":"Import","target_cube_name":"C","source_directory":"in","use_blob":"auto",
+      "data_mdx_template":"SELECT ...","clear_target":true,"target_clear_set_mdx_list":"{[V].[Plan]}","rejects_file":"bad.csv",
+      "value_function":{"multiply":1.05,"add":"-2"},"shared_mapping":{"mapping_df":{"A":["x",7],"B":["y",null]}},
+      "mapping_steps":[{"method":"map_and_join","joined_columns":["B"],"mapping_df":[{"A":"x","B":1.5}]}]})"),
+      "jobs");
+  const auto& job = std::get<import_job>(file.job);
+  BOOST_TEST(file.warnings == lines{"data_mdx_template: is ignored, since an import reads files"});
+  BOOST_TEST(!job.use_blob.has_value());
+  BOOST_TEST(job.source_directory == "jobs/in");
+  BOOST_TEST(job.rejects_file == "jobs/bad.csv");
+  BOOST_TEST(job.state_directory == ".tm1flow");
+  BOOST_TEST(job.value_function(100) == 103.0);
+  BOOST_TEST((job.shared_mapping.mapping_df == std::vector<lines>{{"A", "B"}, {"x", "y"}, {"7", ""}}));
+  BOOST_TEST((job.mapping_steps.at(0).mapping_df == std::vector<lines>{{"A", "B"}, {"x", "1.5"}}));
+}
+
+BOOST_AUTO_TEST_CASE(mistakes_in_a_copy_name_the_step_and_the_key) {
+  const std::pair<std::string, std::string> cases[] = {
+      {R"("mapping_steps":[{"method":"replac"}])",
+       "mapping_steps: step 1: method: must be one of 'replace',"},
+      {R"("mapping_steps":[{"method":"replace"}])", "step 1 (replace): mapping: is missing"},
+      {R"("mapping_steps":[{"method":"cartesian","joined_columns":"A"}])", "it needs mapping_df"},
+      {R"("mapping_steps":[{"method":"basic_reshaping","mapping_filter":{"A":"x"}}])",
+       "does not use mapping_filter"},
+      {R"("mapping_steps":[{"method":"replace","mapping":{"P":{"Jan":"a","jan":"b"}}}])",
+       "'jan' is there twice"},
+      {R"("mapping_steps":[{"method":"replace","maping":{}}])", "did you mean 'mapping'?"},
+      {R"("value_function":{"multiply":"1,05"})", "value_function: multiply: expected a number"},
+      {R"("target_clear_set_mdx_list":["{[P].[$P]}"])", "goes in clear_param_templates"},
+      {R"("clear_param_templates":["{[P].[$Q]}"])", "clear_param_templates, set 1: unknown placeholder $Q"},
+      {R"("clear_target":false,"clear_param_templates":["{[P].[$P]}"])", "clear_target: is false"},
+      {R"("source_clear_set_mdx_list":["{[P].[Jan]}"])", "needs clear_source: true"},
+      {R"("source_directory":"in")", "source_directory: this key is only for import"}};
+  for (const auto& one : cases) {
+    const std::string text =
+        R"({"job":"copy","data_mdx_template":"SELECT {[P].[$P]} ON 0 FROM [C]","param_set_mdx_list":"[P].Members",)" +
+        one.first + '}';
+    BOOST_TEST(is_error(error_of([&] { parse_job(boost::json::parse(text), {}); }), errc::invalid_argument,
+                        one.second));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace tm1flow::test

@@ -24,13 +24,17 @@ void add_rows(table& cells, const std::filesystem::path& file) {
   }
 }
 
-void load(harness& h, const table& cells) {
+void add_empty_cube(harness& h, const table& cells) {
   for (std::size_t i = 0; i < dimensions.size(); ++i) {
     std::set<std::string> names;
     for (const auto& entry : cells) names.insert(entry.first[i]);
     add_dimension(h, {{dimensions[i], {names.begin(), names.end()}}});
   }
   add_cube(h, "GDP", dimensions);
+}
+
+void load(harness& h, const table& cells) {
+  add_empty_cube(h, cells);
   std::vector<cell> updates;
   for (const auto& entry : cells) updates.emplace_back(entry.first, std::bit_cast<double>(entry.second));
   write_cells(h, "GDP", dimensions, updates);
@@ -86,6 +90,21 @@ BOOST_AUTO_TEST_CASE(every_name_and_double_comes_back_also_while_sessions_keep_e
     BOOST_TEST(expiries >= 3U);
     BOOST_TEST(h.server.count().logins <= 1 + expiries);
     BOOST_TEST(h.server_is_clean());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_file_is_imported_exactly_by_file_and_by_rest, *needs_outside_data(source)) {
+  table expected;
+  add_rows(expected, outside_data(source));
+  for (const bool use_blob : {true, false}) {
+    harness h(emulator::options(), false);
+    add_empty_cube(h, expected);
+    import_job job;
+    job.target_cube_name = "GDP";
+    job.source_csv_file_path = outside_data(source);
+    job.use_blob = use_blob;
+    BOOST_TEST(h.run(job).cells_written() == expected.size());
+    BOOST_TEST((export_by_year(h) == expected));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <deque>
 #include <limits>
+#include <map>
 #include <numeric>
 
 #include "base/failure.hpp"
@@ -58,6 +59,9 @@ class gathered_rows {
     std::iota(all_.begin(), all_.end(), 0);
     staged_.add(batch_, all_);
   }
+
+  /// By key, those of the rows that were last added.
+  const std::vector<std::vector<code>>& last_ids() const { return batch_.ids; }
 
   /// Once.
   stage::merged_cells merge() {
@@ -168,7 +172,10 @@ class pivot_step final : public listed_step {
     output_.cube = columns.cube;
   }
 
-  void accept(frame& rows) override { rows_->add(rows); }
+  void accept(frame& rows) override {
+    rows_->add(rows);
+    for (const code header : rows_->last_ids().back()) places_.try_emplace(header);
+  }
 
   void close() override {
     context.source.check();
@@ -177,9 +184,11 @@ class pivot_step final : public listed_step {
     output_.columns = output_.sources;
     const string_table& headers = *rows_->outputs.back().data->names;
     constexpr std::size_t most_columns = 16'384;
-    if (headers.size() > most_columns) bad_data(label + ": it would make more than 16,384 columns");
-    for (std::size_t i = 0; i < headers.size(); ++i) {
-      output_.columns.push_back({std::string(headers[i]), &context.source.add_field(field::form::values)});
+    if (places_.size() > most_columns) bad_data(label + ": it would make more than 16,384 columns");
+    for (auto& place : places_) {
+      place.second = output_.columns.size() - index_size;
+      output_.columns.push_back(
+          {std::string(headers[place.first]), &context.source.add_field(field::form::values)});
     }
     output_.rename({}, label);  // Refuses a header that is there twice.
     next->open(output_);
@@ -188,7 +197,7 @@ class pivot_step final : public listed_step {
                        *next);
     for (stage::merged_cells cells = rows_->merge(); cells.next();) {
       if (!wide.is_in_row(cells.ids())) wide.start_row(cells.ids());
-      wide.set(cells.ids().back(), cells.content());
+      wide.set(places_.at(cells.ids().back()), cells.content());
     }
     wide.flush();
     next->close();
@@ -196,6 +205,8 @@ class pivot_step final : public listed_step {
 
  private:
   std::optional<gathered_rows> rows_;
+  /// For each name that a row has had in `columns`, its place among the new ones.
+  std::map<code, std::size_t> places_;
   schema output_;
 };
 

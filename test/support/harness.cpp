@@ -43,9 +43,10 @@ struct harness::runtime {
   std::optional<client> tm1;
 };
 
-harness::harness(const emulator::options& options) : server(options), runtime_(std::make_unique<runtime>()) {
+harness::harness(const emulator::options& options, bool with_sample)
+    : server(options), runtime_(std::make_unique<runtime>()) {
   os::prepare_process();
-  server.load_sample_model();
+  if (with_sample) server.load_sample_model();
   config.base_url = server.base_url();
   config.user = "admin";
   config.password = "apple";
@@ -56,6 +57,7 @@ harness::harness(const emulator::options& options) : server(options), runtime_(s
 harness::~harness() {
   server.on_request({});
   server.hold_queries(false);
+  server.lock_process("", false);
   destroy_client();
   runtime_->threads.join();
 }
@@ -95,8 +97,12 @@ pending<rest_reply> harness::start(const rest_request& request) {
   return spawn(tm1().send(request));
 }
 
-pending<report> harness::start(const export_job& job) {
-  return spawn(tm1flow::run(tm1(), job));
+pending<report> harness::start(const any_job& job, harness* target) {
+  return spawn(tm1flow::run(tm1(), target != nullptr ? target->tm1() : tm1(), job));
+}
+
+job_plan harness::plan(const any_job& job) {
+  return spawn(tm1flow::plan(tm1(), tm1(), job)).get();
 }
 
 pending<std::optional<cell_stream>> harness::start_query(const std::string& mdx,
@@ -156,10 +162,11 @@ lines harness::recorded(std::string_view text) {
 
 boost::test_tools::assertion_result harness::server_is_clean() const {
   const emulator::counts left = server.count();
-  boost::test_tools::assertion_result result(
-      left.cellsets + left.member_sets + left.async_results + left.running_queries == 0);
-  result.message() << left.cellsets << " cellsets, " << left.member_sets << " member sets, "
-                   << left.async_results << " async results, " << left.running_queries << " running queries";
+  boost::test_tools::assertion_result result(left.cellsets + left.member_sets + left.async_results +
+                                                 left.running_queries + left.running_processes + left.views +
+                                                 left.files + left.uploads ==
+                                             0);
+  result.message() << to_json(left);
   return result;
 }
 

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include <tm1flow/emulator.hpp>
-#include <tm1flow/export_job.hpp>
+#include <tm1flow/job_file.hpp>
 
 #include "support/files.hpp"
 
@@ -33,7 +33,7 @@ struct pending {
 /// with `start`, so that tests read from top to bottom.
 class harness {
  public:
-  explicit harness(const emulator::options& options = emulator::options());
+  explicit harness(const emulator::options& options = emulator::options(), bool with_sample = true);
   harness(const harness&) = delete;
   harness& operator=(const harness&) = delete;
   ~harness();
@@ -44,13 +44,15 @@ class harness {
   void destroy_client();
 
   pending<rest_reply> start(const rest_request& request);
-  pending<report> start(const export_job& job);
+  /// A copy writes to the client of `target`, if there is one.
+  pending<report> start(const any_job& job, harness* target = nullptr);
+  job_plan plan(const any_job& job);
   pending<std::optional<cell_stream>> start_query(const std::string& mdx, const query_options& options = {});
   pending<std::optional<cell_batch>> start_next(cell_stream& cells);
   pending<bool> start_close();
 
   rest_reply send(const rest_request& request) { return start(request).get(); }
-  report run(const export_job& job) { return start(job).get(); }
+  report run(const any_job& job) { return start(job).get(); }
   /// The whole result as CSV.
   std::string query(const std::string& mdx, const query_options& options = {});
 
@@ -65,7 +67,7 @@ class harness {
   /// Those that hold `text`.
   lines recorded(std::string_view text);
 
-  /// No cellset, member set, async result or running query.
+  /// No cellset, member set, async result, view, file, upload or running work.
   boost::test_tools::assertion_result server_is_clean() const;
 
   scratch_folder folder;
