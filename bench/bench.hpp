@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include <tm1flow/emulator.hpp>
-#include <tm1flow/export_job.hpp>
+#include <tm1flow/job_file.hpp>
 
 namespace tm1flow::bench {
 
@@ -16,13 +16,14 @@ struct model {
   /// Values of up to 17 digits, as allocations and exchange rates give. Otherwise amounts in cents.
   bool long_values = false;
 
-  void load_into(emulator::server& server) const;
+  /// Also adds the empty cube `Target`, of the same dimensions.
+  void load_into(emulator::server& server, bool filled) const;
   /// Throws unless the CSV files in `directory` hold every cell once, with its exact value.
   void verify(const std::filesystem::path& directory) const;
 };
 
-// The same export, under each concurrency model. Both throw unless it succeeds.
-void export_on_coroutines(const client_config& config, const export_job& job, bool slow_disk);
+// A job under each concurrency model. Both throw unless it succeeds.
+void run_on_coroutines(const client_config& config, const any_job& job, bool slow_disk);
 void export_on_threads(const client_config& config, const export_job& job, bool session_per_thread);
 
 }  // namespace tm1flow::bench

@@ -11,7 +11,7 @@ namespace tm1flow::bench {
 namespace asio = boost::asio;
 namespace {
 
-asio::awaitable<report> run_and_close(client& tm1, const export_job& job) {
+asio::awaitable<report> run_and_close(client& tm1, const any_job& job) {
   report done = co_await run(tm1, job);
   co_await tm1.close();
   co_return done;
@@ -27,7 +27,7 @@ void dawdle(asio::thread_pool& worker) {
 
 }  // namespace
 
-void export_on_coroutines(const client_config& config, const export_job& job, bool slow_disk) {
+void run_on_coroutines(const client_config& config, const any_job& job, bool slow_disk) {
   std::optional<asio::thread_pool> slow_worker;
   asio::any_io_executor workers;
   if (slow_disk) {

@@ -1,4 +1,4 @@
-// The processes that export.py starts. Usage: tm1flow_bench ROLE SETTINGS_AS_JSON
+// The processes that the benchmarks start. Usage: tm1flow_bench ROLE SETTINGS_AS_JSON
 
 #include <iostream>
 
@@ -32,7 +32,7 @@ void serve(const json::value& settings) {
   options.round_trip = std::chrono::milliseconds(get<int>(settings, "round_trip_ms"));
   options.query_time = std::chrono::milliseconds(get<int>(settings, "query_ms"));
   emulator::server server(options);
-  model_of(settings).load_into(server);
+  model_of(settings).load_into(server, get<bool>(settings, "filled"));
   if (options.tls) os::write_file(get<std::string>(settings, "certificate"), server.certificate_pem());
   std::cout << server.base_url() << '\n' << std::flush;
   for (std::string line; std::getline(std::cin, line);) {
@@ -44,11 +44,11 @@ void act(std::string_view role, const json::value& settings) {
   if (role == "serve") return serve(settings);
   if (role == "verify") return model_of(settings).verify(get<std::string>(settings, "directory"));
 
-  const export_job job = std::get<export_job>(parse_job(settings.at("job"), {}).job);
+  const any_job job = parse_job(settings.at("job"), {}).job;
   client_config config = read_config_ini(get<std::string>(settings, "config")).client;
-  config.max_in_flight = job.max_workers;
-  if (role.starts_with("coroutines")) return export_on_coroutines(config, job, role.ends_with("slow-disk"));
-  export_on_threads(config, job, role == "threads-own-sessions");
+  config.max_in_flight = std::visit([](const auto& one) { return one.max_workers; }, job);
+  if (role.starts_with("coroutines")) return run_on_coroutines(config, job, role.ends_with("slow-disk"));
+  export_on_threads(config, std::get<export_job>(job), role == "threads-own-sessions");
 }
 
 }  // namespace

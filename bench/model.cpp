@@ -36,7 +36,7 @@ void read_element(std::string_view name, std::array<std::uint32_t, 5>& positions
 
 }  // namespace
 
-void model::load_into(emulator::server& server) const {
+void model::load_into(emulator::server& server, bool filled) const {
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     const std::string dimension(dimensions.at(i));
     std::vector<std::string> elements(sizes.at(i));
@@ -44,6 +44,8 @@ void model::load_into(emulator::server& server) const {
     server.add_dimension(dimension, elements);
   }
   server.add_cube("Bench", {dimensions.begin(), dimensions.end()});
+  server.add_cube("Target", {dimensions.begin(), dimensions.end()});
+  if (!filled) return;
   server.fill_cube("Bench",
                    [this](auto positions) { return value_of(*this, cell_number(*this, positions)); });
 }
@@ -60,6 +62,7 @@ void model::verify(const std::filesystem::path& directory) const {
     std::string line;
     std::getline(file, line);
     while (std::getline(file, line)) {
+      std::erase(line, '"');
       std::string_view rest = text::trim(line);
       for (std::size_t comma = rest.find(','); comma != std::string_view::npos; comma = rest.find(',')) {
         read_element(rest.substr(0, comma), positions);

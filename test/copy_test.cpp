@@ -115,10 +115,27 @@ BOOST_AUTO_TEST_CASE(a_misspelt_replacement_never_overwrites_its_own_source) {
   on_every_path([](books& b) {
     b.put(actuals);
     const std::string scaled = R"(,"value_function":{"multiply":2})";
-    BOOST_TEST(ended(b.copy(by_month + scaled + replacing(R"("Version":{"Actuals":"Plan"})")).slices.at(0),
-                     failed, "has no element 'Actuals'"));
-    BOOST_TEST(ended(b.copy(by_month + scaled + replacing(R"("Versions":{"Actual":"Plan"})")).slices.at(0),
-                     failed, "no column 'Versions'"));
+    const auto refusal = [&](const std::string& keys) -> std::string {
+      try {
+        const report done = b.copy(by_month + scaled + keys);
+        return done.slices.at(0).error ? done.slices.at(0).error->what() : "";
+      } catch (const error& failure) {
+        return failure.what();
+      }
+    };
+    BOOST_TEST(mentions(refusal(replacing(R"("Region":{"R11":"R20"})")), "has no element 'R11'"));
+    BOOST_TEST(mentions(refusal(replacing(R"("Versions":{"Actual":"Plan"})")), "no column 'Versions'"));
+    BOOST_TEST(mentions(refusal(replacing(R"("Version":{"Plan":"Actual"})")), "reads only 'Actual'"));
+    BOOST_TEST(
+        mentions(refusal(R"(,"target_dim_mapping":{"Version":"Plan"})"), "already a column 'Version'"));
+    BOOST_TEST(
+        mentions(b.copy(by_month + to_other + replacing(R"("Version":{"Plan":"Actual"})")).warnings.at(0),
+                 "no row has any of its old names"));
+    BOOST_TEST(mentions(
+        b.copy(by_month + to_other +
+               R"(,"source_dim_mapping":{"Version":"Actuals"},"target_dim_mapping":{"Version":"Plan"})")
+            .warnings.at(0),
+        "no element 'Actuals'"));
     BOOST_TEST(b.cells() == actuals);
     BOOST_TEST(
         mentions(b.copy(by_month + to_other + replacing(R"("Versions":{"Actual":"Plan"})")).warnings.at(0),
@@ -266,11 +283,88 @@ BOOST_AUTO_TEST_CASE(clear_source_keeps_a_cell_that_changed_after_it_was_read) {
     BOOST_TEST(mentions(done.warnings.at(0), "left 1 delivered cell"));
     BOOST_TEST(b.cells() == "Actual,Feb,R10,Amount,201\n");
 
-    b.put("Actual,Feb,R10,Amount,0\n");
-    job.pre_load_function = nullptr;
-    BOOST_TEST(ended(b.run(job).slices.at(0), failed, "may be the only copy"));
+    BOOST_TEST(is_error(error_of([&] { static_cast<void>(b.run(job)); }), errc::invalid_argument,
+                        "may be the only copy"));
     BOOST_TEST(read_file(b.output() / "Books.csv") == book_header + actuals);
   });
+}
+
+BOOST_AUTO_TEST_CASE(a_second_run_after_clear_source_leaves_the_delivered_cells) {
+  on_every_path([](books& b) {
+    b.put("Actual,Jan,R10,Amount,5\n");
+    const std::string keys =
+        R"("data_mdx":"SELECT [Month].[Q1].Children ON 0 FROM [Books]","clear_source":true)" + to_other;
+    for (int run = 0; run < 2; ++run) BOOST_TEST(succeeded(b.copy(keys)));
+    BOOST_TEST(b.cells().empty());
+    BOOST_TEST(b.cells("Other") == "Actual,Jan,R10,Amount,5\n");
+  });
+}
+
+BOOST_AUTO_TEST_CASE(clear_source_keeps_a_refused_cell_that_two_slices_read) {
+  on_every_path(
+      [](books& b) {
+        const std::string cells =
+            "Actual,Jan,R10,Amount,1\nActual,Jan,R20,Amount,2\nActual,Jan,R30,Amount,3\n";
+        b.put(cells, "Other");
+        BOOST_TEST(succeeded(b.copy(
+            R"("param_set_mdx_list":["{[Region].[Coast], [Region].[Inland]}"],"target_cube_name":"Books",)"
+            R"("data_mdx_template":"SELECT [Region].[$Region].Children ON 0 FROM [Other]",)"
+            R"("clear_source":true,"increment":true,"skip_non_updateable":true)")));
+        BOOST_TEST(b.cells("Other") == cells);
+      },
+      emulator::options(), "['Region':'R20'] = N: 0;");
+}
+
+BOOST_AUTO_TEST_CASE(clear_source_moves_cells_out_of_a_sandbox_and_never_from_under_one) {
+  books b;
+  b.send({"POST", "Sandboxes", R"({"Name":"S"})"});
+  b.file("a.csv", "Actual,Jan,R10,Amount,5\n");
+  BOOST_TEST(succeeded(b.import(R"("sandbox_name":"S")")));
+  const std::string keys = reading("[Version].[Actual]") + R"(,"clear_source":true,)";
+  BOOST_TEST(b.copy(keys + R"("sandbox_name":"S","target_sandbox_name":"")").source_cells_cleared == 1U);
+  BOOST_TEST(b.cells() == "Actual,Jan,R10,Amount,5\n");
+  BOOST_TEST(
+      mentions(error_of([&] { static_cast<void>(b.copy(keys + R"("target_sandbox_name":"S")")); }).what(),
+               "lies over the base"));
+}
+
+BOOST_AUTO_TEST_CASE(only_the_same_source_cell_counts_as_a_repeat) {
+  books source;
+  books target;
+  source.put("Actual,Jan,R10,Amount,1\nActual,Jan,R20,Amount,20\nActual,Jan,R30,Amount,300\n");
+  const auto keys = [](const std::string& with) {
+    return R"("param_set_mdx_list":["{[Region].[Coast], [Region].[Inland]}"],"sum_numeric_duplicates":true,"data_mdx_template":")" +
+           with + R"( SELECT [Region].[$Region].Children ON 0 FROM [Books]")" + to_other;
+  };
+  BOOST_TEST(succeeded(source.copy(keys("WITH MEMBER [Measure].[X] AS 1"))));
+  BOOST_TEST(source.cells("Other") == source.cells());
+  BOOST_TEST(
+      ended(source.copy(keys("WITH MEMBER [Measure].[X] AS [Books].([Region].[$Region])")).slices.at(0),
+            failed, "one cell or two"));
+  const std::string reshaped =
+      R"(,"target_dim_mapping":{"Region":"R10"},"mapping_steps":[{"method":"pivot","index":["Version","Month"],"columns":"Measure"},)"
+      R"({"method":"unpivot","id_vars":["Version","Month"],"var_name":"Measure"}])";
+  const std::string by_region = reading("[Region].[$Region]", R"("[Region].[Coast].Children")") + to_other;
+  BOOST_TEST(ended(source.copy(by_region + reshaped).slices.at(0), failed, "one cell or two"));
+
+  // On the target, R20 is another name for R10.
+  target.send({"DELETE", "Dimensions('Region')/Hierarchies('Region')/Elements('R20')"});
+  add_attribute(target, "Region", "Former", "Alias", {{"R10", "R20"}});
+  BOOST_TEST(succeeded(source.start(source.job("copy", by_region), &target).get()));
+  BOOST_TEST(target.cells("Other") == "Actual,Jan,R10,Amount,21\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_total_of_a_second_hierarchy_never_joins_its_parts) {
+  harness h(emulator::options(), false);
+  add_plan_cube(h);
+  add_cube(h, "Copy", {"Area", "Month", "Item"});
+  copy_job job;
+  job.data_mdx =
+      "SELECT {[Area].[Area].[R10]} * {[Area].[Channel].[Shops], [Area].[Channel].[R10]} ON 0 FROM [Plan]";
+  job.target_cube_name = "Copy";
+  job.sum_numeric_duplicates = true;
+  BOOST_TEST(
+      ended(h.run(job).slices.at(0), failed, "'Channel:Shops' of 'Area' and its own descendant 'R10'"));
 }
 
 BOOST_AUTO_TEST_CASE(slices_are_independent_only_where_that_is_certain) {

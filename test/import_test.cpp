@@ -255,6 +255,12 @@ BOOST_AUTO_TEST_CASE(a_clear_is_never_wider_than_it_says) {
       {R"("target_clear_set_mdx_list":["{[Month].[Jan]} * {[Version].[Plan]}"])", "it holds tuples"},
       {R"("target_clear_set_mdx_list":["{[Version].[Actual,Plan]}"])",
        "is written {[Version].[Actual], [Version].[Plan]}"},
+      {R"x("target_clear_set_mdx_list":["Except([Month].Members, {[Month].[Jan]})"])x",
+       "holds that consolidation"},
+      {R"x("target_clear_set_mdx_list":["[Month].[H1].Children - {[Month].[Jan]}"])x",
+       "holds that consolidation"},
+      {R"x("target_clear_set_mdx_list":["Except([Version].Members, {Version.Actuals})"])x",
+       "so that it can be checked"},
       {R"("clear_target":true)", "clear_target: needs"}};
   on_every_path([&](books& b) {
     b.put(old_cells + "Plan,Apr,R10,Amount,4\n");

@@ -261,6 +261,20 @@ BOOST_AUTO_TEST_CASE(a_lost_reply_never_doubles_an_increment) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_job_that_is_stopped_after_a_lost_reply_does_not_claim_that_nothing_changed) {
+  on_every_path([](books& b) {
+    b.close();
+    b.config.retry_delay = 1h;
+    b.file("a.csv", three_cells);
+    b.inject(any_write(b.path), {fault::kind::drop_after});
+    auto running = b.start(b.job("import"));
+    wait_until([&] { return b.cells() == three_cells; });
+    running.cancel();
+    const run_status status = running.get().status();
+    BOOST_TEST(status == unknown);
+  });
+}
+
 BOOST_AUTO_TEST_CASE(a_load_with_one_bad_record_is_rolled_back_with_its_clear) {
   books b;
   b.put(three_cells);

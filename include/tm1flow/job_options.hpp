@@ -55,7 +55,8 @@ struct source_options : query_options {
   /// For a job without sets: such queries, each of which is a slice with the parameter `Query`, from 1.
   std::vector<std::string> data_mdx_list;
 
-  /// As the last step, empty the source cells that have been delivered.
+  /// As the last step, empty the source cells that have been delivered. A copy then also skips zeros, and an
+  /// export replaces no file.
   bool clear_source = false;
   /// Narrows that to these sets, at most one for each dimension.
   std::vector<std::string> source_clear_set_mdx_list;

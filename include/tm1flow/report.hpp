@@ -62,7 +62,8 @@ struct slice_report {
 
   /// What an import reads, or what an export wrote if the slice succeeded.
   std::filesystem::path file;
-  /// After a partial or unknown write: the cells that were meant for the target, as a file to import.
+  /// After a partial or unknown write: all cells of the slice's commit group, as they were to be written or
+  /// added.
   std::filesystem::path unwritten_file;
 };
 

@@ -50,8 +50,56 @@ std::optional<std::vector<rest::set_member>> listed_members(const model::cube_mo
   return next + 1 == tokens.size() ? std::optional(members) : std::nullopt;
 }
 
+bool subtracts(const text::mdx_tokens& set) {
+  return std::ranges::any_of(set, [](const text::mdx_token& token) { return token.is_any({"except", "-"}); });
+}
+
+bool is_plain_list(const std::string& set) {
+  return std::ranges::all_of(text::mdx_tokens(set), [](const text::mdx_token& token) {
+    return token.kind == text::mdx_token::type::name || token.is_any({"{", "}", ",", "."});
+  });
+}
+
+// A server may drop a misspelt member without a word, and what should have been spared is then cleared.
+void check_spelling(const text::mdx_tokens& set) {
+  if (!subtracts(set)) return;
+  for (std::size_t i = 0; i < set.size(); ++i) {
+    const bool is_bare =
+        set[i].kind == text::mdx_token::type::word && set[i + 1].is(".") && !set[i - 1].is(".");
+    const bool is_alone =
+        set[i].kind == text::mdx_token::type::name && set[i - 1].is_any({"{", ","}) && !set[i + 1].is(".");
+    if (is_bare || is_alone || set[i].is_any({"strtomember", "strtoset"})) {
+      refuse(
+          "in a set that leaves members out, write each as [dimension].[element], so that it can be checked");
+    }
+  }
+}
+
+/// A set that was worked out may hold a consolidation only because nothing removed it, as in `Except(all, {a
+/// leaf})`.
+void check_consolidations(const model::dimension_index& dimension, const model::element_set& members,
+                          bool set_subtracts) {
+  const auto leaves_in = [&](const model::element_set& ids) {
+    return std::ranges::count_if(ids, [&](model::element_id id) { return dimension.is_leaf(id); });
+  };
+  for (const model::element_id total : members) {
+    if (dimension.is_leaf(total)) continue;
+    const model::element_set all = dimension.descendants({total});
+    model::element_set listed = all;
+    std::erase_if(listed, [&](model::element_id id) {
+      return id == total || !std::ranges::binary_search(members, id);
+    });
+    if ((listed.empty() && !set_subtracts) || leaves_in(dimension.descendants(listed)) == leaves_in(all)) {
+      continue;
+    }
+    refuse("it leaves out some leaves of " + text::quote(dimension.name_of(total)) +
+           ", but holds that consolidation, which would clear them. Give only leaves, as with "
+           "TM1FilterByLevel(..., 0)");
+  }
+}
+
 void expand(const model::cube_model& cube, const std::string& set,
-            const std::vector<rest::set_member>& members, evaluated_set& result) {
+            const std::vector<rest::set_member>& members, bool is_list, evaluated_set& result) {
   const std::string shown = text::quote(set.substr(0, 200));
   if (members.empty()) refuse(shown + " is empty");
   result.position = cube.require(members.front().dimension);
@@ -65,6 +113,8 @@ void expand(const model::cube_model& cube, const std::string& set,
       refuse(text::quote(dimension.name()) + " has no element " + text::quote(member.name));
     }
   }
+  std::ranges::sort(roots);
+  if (!is_list) check_consolidations(dimension, roots, subtracts(text::mdx_tokens(set)));
   model::element_set leaves = dimension.descendants(std::move(roots));
   std::erase_if(leaves, [&](model::element_id id) { return !dimension.is_leaf(id); });
   if (leaves.empty()) refuse(shown + " has no leaves");
@@ -74,8 +124,9 @@ void expand(const model::cube_model& cube, const std::string& set,
 awaitable<void> evaluate(rest::query_context& context, const model::cube_model& cube, const std::string& set,
                          evaluated_set& result, std::stop_token stop) {
   const auto members = co_await evaluate_members(context, set, true, result.label, stop);
-  co_await async::offload(context.tm1().workers,
-                          [&] { checking(result.label, [&] { expand(cube, set, members, result); }); });
+  co_await async::offload(context.tm1().workers, [&] {
+    checking(result.label, [&] { expand(cube, set, members, is_plain_list(set), result); });
+  });
 }
 
 }  // namespace
@@ -114,7 +165,8 @@ awaitable<std::vector<model::area>> clear_sets::areas_for(rest::query_context& c
     if (!entry.second) return;
     checking(result.label, [&] {
       cube.require(text::first_dimension(mdx));
-      if (const auto members = listed_members(cube, mdx)) return expand(cube, mdx, *members, result);
+      if (const auto members = listed_members(cube, mdx)) return expand(cube, mdx, *members, true, result);
+      check_spelling(text::mdx_tokens(mdx));
       for_server.push_back(entry.first);
     });
   };

@@ -15,6 +15,7 @@
 #include "text/names.hpp"
 #include "text/wording.hpp"
 #include "transform/cube_source.hpp"
+#include "transform/mapping_rules.hpp"
 
 namespace tm1flow {
 
@@ -75,7 +76,10 @@ class copy_run final : public job_run {
         mapping_(job_, space_, job_.max_workers),
         target_(source, target, target_context_, job_, job_, space_, queries_.placeholders()) {
     if (&source == &target) target_context_.share_model_of(context_);
-    if (job_.clear_source) clearing_.emplace(context_, job_, job_, space_);
+    if (!job_.clear_source) return;
+    clearing_.emplace(context_, job_, job_, space_);
+    // Otherwise a second run would write the cells that the first has emptied over those that it delivered.
+    job_.skip_zeros = true;
   }
 
   awaitable<void> prepare(std::stop_token stop) override {
@@ -98,19 +102,19 @@ class copy_run final : public job_run {
       mapping_.names.add_target(dimension);
     }
     co_await set_up_mapping(context_, mapping_, changed_columns(), stop);
-    const bool in_same_sandbox = text::same_name(job_.sandbox_name, target_options_.sandbox_name);
-    mapping_.guards_source = reads_target() && server_ == same_server::yes && in_same_sandbox;
+    mapping_.guards_source = reads_target() && server_ == same_server::yes && in_same_sandbox();
+    if (mapping_.guards_source) check_replacements();
     slice_reach reach;
     co_await find_reach(reach, stop);
 
     cube_load::source_facts facts;
     facts.needs_origins = true;
-    // A calculated member can have one name in every slice, and another value in each.
-    facts.origins_count_once = std::ranges::none_of(
-        queries_.samples(), [](const auto& mdx) { return text::outline_mdx(mdx).has_with_clause; });
+    const bool hides_origins =
+        queries_.has_varying_with_clause() || transform::has_step(job_, mapping_method::pivot);
+    facts.origins = hides_origins ? stage::same_origin::is_ambiguous : stage::same_origin::counts_once;
     facts.is_changed_by_writes = reach.reads_target;
-    facts.keeps_written_cells = clearing_ && reach.reads_target;
-    if (facts.keeps_written_cells) check_move_within_cube();
+    facts.keeps_written_cells = clearing_ && reach.reads_target && in_same_sandbox();
+    if (clearing_ && reach.reads_target) check_move_within_cube();
     if (clearing_) co_await clearing_->prepare(cubes, done.slices.size(), stop);
     co_await target_.form_groups(done.slices, reach, mapping_);
     load_.emplace(home_, target_, mapping_, job_, job_, facts, done);
@@ -138,12 +142,13 @@ class copy_run final : public job_run {
                                std::stop_token own) { return read(slice, intake, std::move(own)); },
                         stop);
     if (!clearing_) co_return;
-    // With a clear, or with empty cells that overwrite, an emptied source would wipe what it has delivered.
-    const bool reruns_safely = !target_.has_clear() && !reads_target() &&
-                               (job_.skip_zeros || job_.increment) &&
-                               (job_.increment || target_.groups().collisions().empty());
+    // A second run finds the emptied slices empty. That does harm where it clears, or adds them up with
+    // others.
+    const bool reruns_safely =
+        !target_.has_clear() && !reads_target() && (job_.increment || target_.groups().collisions().empty());
     const write::unit written = load_->written();
-    co_await clearing_->run(done, reruns_safely, reads_target() ? &written : nullptr, stop);
+    co_await clearing_->run(done, delivered_slices(), reruns_safely,
+                            reads_target() && in_same_sandbox() ? &written : nullptr, stop);
   }
 
  private:
@@ -167,24 +172,62 @@ class copy_run final : public job_run {
     return server_ != same_server::no && std::ranges::any_of(sources_, is_target);
   }
 
+  bool in_same_sandbox() const { return text::same_name(job_.sandbox_name, target_options_.sandbox_name); }
+
+  // By group, since a cell that two slices read is rejected only in the first.
+  std::vector<bool> delivered_slices() const {
+    std::vector<bool> delivered(done.slices.size());
+    for (const auto& members : target_.groups().members()) {
+      const bool is_whole = std::ranges::all_of(members, [&](std::size_t slice) {
+        return done.slices[slice].status == run_status::succeeded && done.slices[slice].cells_rejected == 0;
+      });
+      for (const std::size_t slice : members) delivered[slice] = is_whole;
+    }
+    return delivered;
+  }
+
+  /// Catches `{Forecast: Actual}` where `{Actual: Forecast}` was meant.
+  void check_replacements() {
+    for (const std::string& mdx : queries_.samples()) {
+      for (const text::named_member& member : text::named_members(mdx)) {
+        const auto column = text::column_confined_to(mdx, member.dimension, member.element);
+        const auto route = column ? mapping_.route_of(*column) : std::nullopt;
+        const model::dimension_ptr dimension = mapping_.names.source(member.dimension);
+        if (!route || route->changes.empty() || !dimension || !job_.data_mdx_list.empty()) continue;
+        const model::element_id id = dimension->find(member.element, member.hierarchy);
+        if (id == model::no_element || !dimension->is_leaf(id) || route->lists(member.element)) {
+          continue;
+        }
+        refuse("mapping_steps: the query reads only " + text::quote(member.element) + " of " +
+               text::quote(*column) +
+               ", and no replace step changes that, so cells would be written back over their own source");
+      }
+    }
+  }
+
   void check_move_within_cube() const {
+    if (job_.sandbox_name.empty() && !in_same_sandbox()) {
+      refuse("clear_source: the target sandbox lies over the base data that would be emptied");
+    }
     if (server_ == same_server::perhaps) {
       refuse(
           "clear_source: the two servers have one name, so the target may be the source itself. If it is, "
           "use one instance");
     }
-    if (job_.increment) {
+    if (job_.increment && in_same_sandbox()) {
       refuse("clear_source: within one cube, increment would add to cells that are also to be emptied");
     }
   }
 
   /// Those that the target lacks, or in which a fallback or the hook can make two elements one.
   std::vector<std::string> changed_columns() const {
+    // Several queries, or a column that is dropped by summing, can show a dimension through two hierarchies.
+    const bool all =
+        job_.pre_load_function || !job_.data_mdx_list.empty() || job_.sum_numeric_duplicates == true;
     std::vector<std::string> names;
     for (const rest::cube_facts& cube : sources_) {
-      std::ranges::copy_if(cube.dimensions, std::back_inserter(names), [&](const std::string& name) {
-        return job_.pre_load_function || !target_.cube().position_of(name);
-      });
+      std::ranges::copy_if(cube.dimensions, std::back_inserter(names),
+                           [&](const std::string& name) { return all || !target_.cube().position_of(name); });
     }
     for (const auto& pair : job_.fallback_elements) names.push_back(pair.first);
     return names;

@@ -215,6 +215,10 @@ awaitable<void> cube_load::commit(std::size_t group) {
   } catch (const std::exception&) {
     done_.warnings.emplace_back(current_error().what());
   }
+  if (is_in_doubt && options_.increment) {
+    failure = with_place("some or all of the increments may have been added, so check before repeating any: ",
+                         *failure);
+  }
   if (failure) fail(group, *failure, saved);
   groups_[group].is_settled = true;
   if (facts_.keeps_written_cells && (!failure || is_in_doubt)) co_return;
@@ -226,7 +230,7 @@ awaitable<void> cube_load::write_unit(std::size_t group, write::unit& cells, fs:
   const std::vector<std::size_t>& members = target_.groups().members()[group];
   for (const std::size_t slice : members) cells.rows.push_back(&staged_[slice]->rows);
   cells.rules.policy = policy_of(job_);
-  cells.rules.origins_count_once = facts_.origins_count_once;
+  cells.rules.origins = facts_.origins;
   cells.rules.describe_cell = [this](std::span<const model::element_id> ids) {
     return target_.cube().describe(ids);
   };
@@ -324,7 +328,7 @@ void cube_load::abandon(std::size_t group) {
 write::unit cube_load::written() const {
   write::unit cells(format_);
   cells.rules.policy = stage::duplicates::sum;
-  cells.rules.origins_count_once = facts_.origins_count_once;
+  cells.rules.origins = facts_.origins;
   cells.rules.describe_cell = [this](std::span<const model::element_id> ids) {
     return target_.cube().describe(ids);
   };

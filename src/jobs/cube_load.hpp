@@ -53,8 +53,7 @@ class cube_load {
   struct source_facts {
     /// Whether two slices can bring one source cell under different coordinates, or two under the same.
     bool needs_origins = false;
-    /// Slices that bring the same source cell have read one cube twice.
-    bool origins_count_once = false;
+    stage::same_origin origins = stage::same_origin::is_accident;
     /// Writing may change the source, so that a second run would not give the same.
     bool is_changed_by_writes = false;
     /// For `written`.

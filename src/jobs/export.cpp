@@ -7,6 +7,7 @@
 #include <tm1flow/export_job.hpp>
 
 #include "async/hop.hpp"
+#include "base/failure.hpp"
 #include "jobs/export_output.hpp"
 #include "jobs/export_templates.hpp"
 #include "jobs/job_run.hpp"
@@ -89,7 +90,10 @@ class export_run final : public job_run {
     done.slices = co_await templates_.plan_slices(context_, done.warnings, stop);
     co_await context_.load_aliases(stop);
     files_ = co_await choose_files(context_, job_, false, stop);
-    co_await async::offload(core_.tm1().workers, [&] { templates_.name_files(done.slices); });
+    co_await async::offload(core_.tm1().workers, [&] {
+      templates_.name_files(done.slices);
+      if (clearing_) check_files_are_new();
+    });
     if (!is_mapped()) co_return;
 
     const std::vector<std::string> cubes = templates_.cubes_of(done.slices);
@@ -123,7 +127,11 @@ class export_run final : public job_run {
     co_await run_slices(core_, job_, done.slices, attempt, stop);
     co_await async::offload(core_.tm1().workers, [&] { sync_folders(); });
     std::ranges::copy(mapping_.warnings(), std::back_inserter(done.warnings));
-    if (clearing_) co_await clearing_->run(done, false, nullptr, stop);
+    if (!clearing_) co_return;
+    std::vector<bool> delivered;
+    delivered.reserve(done.slices.size());
+    for (const slice_report& slice : done.slices) delivered.push_back(slice.status == run_status::succeeded);
+    co_await clearing_->run(done, delivered, false, nullptr, stop);
   }
 
  private:
@@ -139,6 +147,15 @@ class export_run final : public job_run {
     slice_export attempt(core_.tm1(), rest::make_reader(context_, templates_.mdx_for(slice), files_, stop),
                          output_for(slice), slice);
     co_await attempt.run();
+  }
+
+  void check_files_are_new() const {
+    for (const slice_report& slice : done.slices) {
+      std::error_code absent;
+      if (!std::filesystem::exists(slice.file, absent)) continue;
+      refuse("clear_source: " + slice.file.string() +
+             " may be the only copy of cells that an earlier run has cleared. Move it first");
+    }
   }
 
   void sync_folders() const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/failure.hpp"
 #include "jobs/csv_file.hpp"
 #include "jobs/slices.hpp"
 #include "transform/csv_sink.hpp"
@@ -76,38 +75,26 @@ class mapped_file final : public export_output {
  public:
   mapped_file(const export_job& job, slice_report& slice, transform::job_mapping& mapping,
               transform::step_ptr last_step)
-      : job_(job),
-        slice_(slice),
+      : slice_(slice),
         rows_(job, mapping, name_of(slice), std::move(last_step),
               [this](std::string_view text) { file_->write(text); }) {}
 
   void write(const cell_batch& batch) override {
     if (!file_) file_.emplace(slice_.file);
-    has_values_ = has_values_ || std::ranges::any_of(batch.values, [](const cell_value& one) {
-                    return one.kind != cell_kind::empty;
-                  });
     rows_.source->accept(batch);
     note_read(slice_, rows_.source->read());
   }
 
   void commit() override {
     rows_.source->close();
-    std::error_code absent;
-    if (job_.clear_source && !has_values_ &&
-        std::filesystem::file_size(slice_.file, absent) > file_->size() && !absent) {
-      bad_data("the source is empty, and after an earlier clear_source " + slice_.file.string() +
-               " may be the only copy of its cells. Move that file first");
-    }
     file_->commit();
     note_written(slice_, rows_.sink.written(), rows_.merged);
   }
 
  private:
-  const export_job& job_;
   slice_report& slice_;
   std::optional<os::atomic_file> file_;
   mapped_rows rows_;
-  bool has_values_ = false;
 };
 
 }  // namespace

@@ -54,11 +54,10 @@ class open_file {
   bool pump(slice_report& slice) {
     constexpr int buffers_in_one_go = 32;
     bool more = true;
-    for (int i = 0; more && i < buffers_in_one_go; ++i) {
-      more = source_.pump();
-      slice.cells_read = source_.records();
-      slice.sum_read = intake_.source().sum_of_parsed();
-    }
+    for (int i = 0; more && i < buffers_in_one_go; ++i) more = source_.pump();
+    slice.cells_read = source_.records();
+    if (!more) intake_.first().close();
+    slice.sum_read = intake_.source().sum_of_parsed();
     if (!more && file_.has_changed()) bad_data(slice.file.string() + " changed while it was read");
     return more;
   }

@@ -144,7 +144,8 @@ awaitable<void> set_up_mapping(rest::query_context& context, transform::job_mapp
   const auto dimensions = co_await context.model().existing_dimensions(changed, stop);
   for (const model::dimension_ptr& dimension : dimensions) {
     mapping.names.add_source(dimension);
-    if (dimension->leaf_count() < dimension->size()) mapping.lineage.push_back(dimension);
+    if (dimension->leaf_count() == dimension->size()) continue;
+    mapping.lineage.insert(mapping.lineage.end(), dimension->hierarchies().size(), dimension);
   }
   if (!options.mapping_steps.empty()) {
     co_await async::offload(context.tm1().workers, [&] { mapping.prepare(); });

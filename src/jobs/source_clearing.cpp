@@ -93,14 +93,11 @@ transform::step_ptr source_clearing::watch(std::size_t slice) {
   return std::make_unique<watching_step>(cube_, area_, *delivered_[slice]);
 }
 
-awaitable<void> source_clearing::run(report& done, bool reruns_safely, const write::unit* written,
-                                     std::stop_token stop) {
+awaitable<void> source_clearing::run(report& done, std::vector<bool> delivered, bool reruns_safely,
+                                     const write::unit* written, std::stop_token stop) {
   write::unit cells(*format_);
   for (std::size_t slice = 0; slice < delivered_.size(); ++slice) {
-    const slice_report& figures = done.slices[slice];
-    if (figures.status == run_status::succeeded && figures.cells_rejected == 0) {
-      cells.rows.push_back(delivered_[slice].get());
-    }
+    if (delivered[slice]) cells.rows.push_back(delivered_[slice].get());
   }
   if (const std::size_t left = delivered_.size() - cells.rows.size(); left > 0) {
     const std::string cause = text::counted(left, "slice") + " did not deliver every cell";

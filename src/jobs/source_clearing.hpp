@@ -25,9 +25,10 @@ class source_clearing {
   /// The last step of an attempt at a slice. It forgets any earlier attempt's cells.
   transform::step_ptr watch(std::size_t slice);
 
-  /// Empties the cells of the slices that succeeded without rejects, but for those that `written` has a value
-  /// for. Unless `reruns_safely`, it does so only if that is all slices. It notes its outcome in `done`.
-  awaitable<void> run(report& done, bool reruns_safely, const write::unit* written, std::stop_token stop);
+  /// Empties the cells of the `delivered` slices, but for those that `written` has a value for. Unless
+  /// `reruns_safely`, it does so only if that is all slices. It notes its outcome in `done`.
+  awaitable<void> run(report& done, std::vector<bool> delivered, bool reruns_safely,
+                      const write::unit* written, std::stop_token stop);
 
  private:
   awaitable<void> erase(write::unit& cells, const write::unit* written, report& done, std::stop_token stop);

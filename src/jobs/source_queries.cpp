@@ -6,6 +6,7 @@
 #include "base/failure.hpp"
 #include "text/escape.hpp"
 #include "text/mdx_reach.hpp"
+#include "text/mdx_tokens.hpp"
 #include "text/names.hpp"
 #include "text/wording.hpp"
 #include "transform/mapping_rules.hpp"
@@ -97,6 +98,20 @@ std::vector<std::string> source_queries::samples() const {
 std::optional<std::string> source_queries::column_confined_by(std::size_t parameter) const {
   if (!mdx_) return std::nullopt;
   return text::column_confined_to(samples().front(), placeholders_[parameter], stand_ins()[parameter]);
+}
+
+bool source_queries::has_varying_with_clause() const {
+  std::set<std::string> clauses;
+  for (const std::string& mdx : samples()) {
+    const text::mdx_tokens tokens(mdx);
+    const auto select =
+        std::ranges::find_if(tokens, [](const text::mdx_token& token) { return token.is("select"); });
+    if (tokens[0].is("with") && select != tokens.end()) {
+      clauses.emplace(tokens[0].text.data(), select->text.data());
+    }
+  }
+  return clauses.size() > 1 ||
+         (!clauses.empty() && clauses.begin()->find(stand_in_mark) != std::string::npos);
 }
 
 std::vector<std::string> source_queries::cubes_of(std::span<const slice_report> slices) const {

@@ -30,6 +30,8 @@ class source_queries {
   std::vector<std::string> samples() const;
   /// The column in which a slice's cells have the element of that parameter, or something below it.
   std::optional<std::string> column_confined_by(std::size_t parameter) const;
+  /// Whether a calculated member can have one name in several slices, and another value in each.
+  bool has_varying_with_clause() const;
   /// Each once.
   std::vector<std::string> cubes_of(std::span<const slice_report> slices) const;
 

@@ -114,13 +114,8 @@ awaitable<process_result> run(service tm1, const unbound_process& process, std::
   const rest_request request = request_for(process);
   process_result result;
   std::string body;
-  try {
-    co_await tm1.sessions.retry(
-        [&] { return run_once(tm1, request, body, result.follows_lost_attempt, stop); }, stop);
-  } catch (const error& failure) {
-    if (result.follows_lost_attempt) throw failure.after_sending();
-    throw;
-  }
+  co_await tm1.sessions.retry([&] { return run_once(tm1, request, body, result.follows_lost_attempt, stop); },
+                              stop);
   json::error_code not_json;
   const json::value reply = json::parse(body, not_json);
   result.status = text_at(reply, "/ProcessExecuteStatusCode");

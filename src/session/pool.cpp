@@ -184,6 +184,7 @@ awaitable<void> pool::discard(login& session, rest_request request) {
 
 awaitable<void> pool::retry(std::function<awaitable<void>()> attempt, std::stop_token stop) {
   retry_budget budget(config_);
+  bool may_have_taken_effect = false;
   for (;;) {
     std::optional<clock::duration> delay;
     try {
@@ -191,9 +192,14 @@ awaitable<void> pool::retry(std::function<awaitable<void>()> attempt, std::stop_
       co_return;
     } catch (const error& failure) {
       delay = budget.next_delay(failure, connections_.ever_connected());
+      if (!delay && may_have_taken_effect) throw failure.after_sending();
       if (!delay) throw;
+      may_have_taken_effect = may_have_taken_effect || failure.may_have_taken_effect();
     }
     co_await async::sleep(*delay, stop);
+    if (stop.stop_requested() && may_have_taken_effect) {
+      throw error(errc::cancelled, "cancelled").after_sending();
+    }
     async::throw_if_stopped(stop);
   }
 }

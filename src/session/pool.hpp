@@ -46,7 +46,7 @@ class pool {
   /// throws: what it cannot free goes with the session.
   awaitable<void> discard(login& session, rest_request request);
 
-  /// Runs `attempt` until it succeeds or `retry_budget` says no more.
+  /// Runs `attempt` until it succeeds or `retry_budget` says no more. The error speaks for all attempts.
   awaitable<void> retry(std::function<awaitable<void>()> attempt, std::stop_token stop);
 
   /// Logs out of every session. Nothing else may be running.

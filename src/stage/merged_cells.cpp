@@ -165,13 +165,19 @@ void merged_cells::merge_rest(std::size_t first_source) {
 
 bool merged_cells::is_repeat(const std::uint64_t* row, const row_place& place) {
   const bool is_empty = static_cast<cell_kind>(place.marks.kind) == cell_kind::empty;
-  const bool is_watched =
-      rules_.origins_count_once || (rules_.policy == duplicates::sum_unless_accident && !is_empty);
+  const bool is_watched = rules_.origins == same_origin::counts_once ||
+                          (!is_empty && (rules_.origins == same_origin::is_ambiguous ||
+                                         rules_.policy == duplicates::sum_unless_accident));
   if (sources_.size() == 1 || !is_watched) return false;
   const std::uint64_t origin = format_.has_origin() ? row[format_.origin_word()] : 0;
   const row_place& owner = origins_.try_emplace(origin, place).first->second;
   if (owner.source == place.source) return false;
-  if (rules_.origins_count_once) return true;
+  if (rules_.origins == same_origin::counts_once) return true;
+  if (rules_.origins == same_origin::is_ambiguous) {
+    fail(owner, place,
+         "with a pivot, or a WITH clause that differs between slices, it is not known whether they are one "
+         "cell or two");
+  }
   fail(owner, place, "they are one cell in two sources" + std::string(how_to_sum));
 }
 

@@ -22,11 +22,19 @@ enum class duplicates : std::uint8_t {
   keep_first,
 };
 
+/// What it means that two sources bring a row with the same origin.
+enum class same_origin : std::uint8_t {
+  /// A file and its copy, unless the policy is to sum.
+  is_accident,
+  /// One cube cell, read twice.
+  counts_once,
+  /// It may be one cell or two.
+  is_ambiguous,
+};
+
 struct merge_rules {
   duplicates policy = duplicates::keep_first;
-  /// Two sources with the same origin have read the same cube cell. Otherwise they are likely a file and its
-  /// copy.
-  bool origins_count_once = false;
+  same_origin origins = same_origin::is_accident;
   /// For messages.
   std::function<std::string(std::span<const element_id>)> describe_cell = {};
   std::string why_refused = "sum_numeric_duplicates is false";

@@ -10,6 +10,12 @@ namespace tm1flow::transform {
 
 namespace {
 
+bool is_as_read(const schema& columns, const column& one) {
+  return std::ranges::any_of(columns.sources, [&](const column& source) {
+    return source.data == one.data && source.name == one.name;
+  });
+}
+
 class replace_step final : public listed_step {
  public:
   using listed_step::listed_step;
@@ -23,7 +29,7 @@ class replace_step final : public listed_step {
                                    text::quote_all(columns.names()));
         continue;
       }
-      if (is_as_read(columns, *found)) check_old_names(options.mapping[i]);
+      if (!columns.cube.empty() && is_as_read(columns, *found)) check_old_names(options.mapping[i]);
       field& replaced = context.source.add_field(field::form::names);
       replaced.may_be_unmapped = found->data->may_be_unmapped;
       changes_.push_back({&found->as_names(), &replaced, &context.job.replacements_of(number)[i]});
@@ -35,10 +41,19 @@ class replace_step final : public listed_step {
 
   void accept(frame& rows) override {
     for (change& one : changes_) {
-      one.codes.spread(rows, *one.from, rows.add(*one.to),
-                       [&](std::string_view name) { return one.to->own_names.intern((*one.pairs)(name)); });
+      one.codes.spread(rows, *one.from, rows.add(*one.to), [&](std::string_view name) {
+        const std::string_view replacement = (*one.pairs)(name);
+        is_used_ = is_used_ || replacement.data() != name.data();
+        return one.to->own_names.intern(replacement);
+      });
     }
+    has_rows_ = has_rows_ || rows.size() > 0;
     next->accept(rows);
+  }
+
+  void close() override {
+    if (has_rows_ && !changes_.empty()) context.job.note_use(number, is_used_);
+    next->close();
   }
 
  private:
@@ -48,12 +63,6 @@ class replace_step final : public listed_step {
     const replacements* pairs;
     per_name<code> codes = {};
   };
-
-  static bool is_as_read(const schema& columns, const column& one) {
-    return !columns.cube.empty() && std::ranges::any_of(columns.sources, [&](const column& source) {
-      return source.data == one.data && source.name == one.name;
-    });
-  }
 
   void check_old_names(const std::pair<std::string, name_pairs>& listed) const {
     const name_matcher matcher = context.job.names.matcher_for(listed.first);
@@ -65,6 +74,8 @@ class replace_step final : public listed_step {
   }
 
   std::vector<change> changes_;
+  bool has_rows_ = false;
+  bool is_used_ = false;
 };
 
 /// Filters and constant columns, which `basic_reshaping` and the redimensioning options both have.
@@ -78,13 +89,21 @@ class reshaper {
     for (const auto& pair : conditions) {
       const column& tested = columns.at(pair.first, option);
       const name_matcher matcher = context_.job.names.matcher_for(tested.name);
+      if (is_as_read(columns, tested) && matcher.is_unknown(pair.second)) {
+        context_.job.warn(option + ": the dimension " + text::quote(tested.name) + " has no element " +
+                          text::quote(pair.second));
+      }
       filters_.push_back({tested.name, &tested.as_names(), matcher, matcher.key_of(pair.second)});
     }
   }
 
   void add_constants(schema& columns, const name_pairs& constants, const std::string& option) {
     for (const auto& constant : constants) {
-      if (columns.find(constant.first) != nullptr) continue;
+      if (columns.find(constant.first) != nullptr) {
+        context_.job.note_idle_name(option + ": there is already a column " + text::quote(constant.first) +
+                                    ", which only a replace step changes");
+        continue;
+      }
       field& added = context_.source.add_field(field::form::names);
       added.own_names.intern(constant.second);
       constants_.push_back(&added);

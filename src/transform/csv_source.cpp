@@ -61,9 +61,7 @@ bool csv_source::pump() {
     if (lines_.size() == frame_rows) pass_on();
   }
   pass_on();
-  if (naming_file(source_, ": ", [&] { return reader_->refill(); })) return true;
-  first_.close();
-  return false;
+  return naming_file(source_, ": ", [&] { return reader_->refill(); });
 }
 
 // A field without a header may be the second half of 1,250.

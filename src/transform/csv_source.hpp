@@ -19,7 +19,7 @@ class csv_source {
   /// Reads the header, and opens `first`. All references must outlive it.
   csv_source(text::csv_reader::byte_source read, const import_job& job, reading& source, receiver& first);
 
-  /// Passes on about a buffer of records. False once all are passed on, and `first` is closed.
+  /// Passes on about a buffer of records. False once all are passed on, and it is time to close `first`.
   bool pump();
 
   std::uint64_t records() const { return records_; }

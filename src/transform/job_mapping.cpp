@@ -42,6 +42,11 @@ std::string column_route::operator()(std::string_view name) const {
   return std::string(name);
 }
 
+bool column_route::lists(std::string_view name) const {
+  return std::ranges::any_of(
+      changes, [&](const replacements* change) { return (*change)(name).data() != name.data(); });
+}
+
 std::vector<std::string> job_mapping::named_columns() const {
   std::vector<std::string> named = columns_named_by(options_);
   for (const prepared_step& step : steps_) {
@@ -113,15 +118,30 @@ std::optional<column_route> job_mapping::route_of(std::string column) const {
 
 void job_mapping::note_idle_name(const std::string& message) {
   if (guards_source) bad_data(message + ", so cells would be written back over their own source");
+  warn(message + ", so it has no effect");
+}
+
+void job_mapping::warn(std::string message) {
   constexpr std::size_t most_warnings = 100;
   const std::scoped_lock lock(mutex_);
-  warnings_.insert(message + ", so it has no effect");
+  warnings_.insert(std::move(message));
   if (warnings_.size() > most_warnings) warnings_.erase(std::prev(warnings_.end()));
+}
+
+void job_mapping::note_use(std::size_t step, bool is_used) {
+  const std::scoped_lock lock(mutex_);
+  steps_[step].is_used = is_used || steps_[step].is_used == true;
 }
 
 std::vector<std::string> job_mapping::warnings() const {
   const std::scoped_lock lock(mutex_);
-  return {warnings_.begin(), warnings_.end()};
+  std::vector<std::string> all(warnings_.begin(), warnings_.end());
+  for (std::size_t step = 0; step < steps_.size(); ++step) {
+    if (steps_[step].is_used == false) {
+      all.push_back(label_of(options_, step) + ": no row has any of its old names");
+    }
+  }
+  return all;
 }
 
 }  // namespace tm1flow::transform

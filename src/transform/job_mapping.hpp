@@ -23,7 +23,7 @@ class replacements {
   /// Throws `errc::invalid_argument` if two names of one element have different replacements.
   replacements(const name_pairs& pairs, name_matcher matcher);
 
-  /// `name` if it is not listed.
+  /// The very same view if it is not listed.
   std::string_view operator()(std::string_view name) const;
 
  private:
@@ -34,6 +34,8 @@ class replacements {
 /// Where a source column ends up, as long as each of its names alone decides what becomes of it.
 struct column_route {
   std::string operator()(std::string_view name) const;
+  /// Whether a step has it among its old names.
+  bool lists(std::string_view name) const;
 
   std::string column;
   std::vector<const replacements*> changes = {};
@@ -68,6 +70,9 @@ class job_mapping {
 
   /// For a name that has no effect, and is likely misspelt. It fails the slice if `guards_source`.
   void note_idle_name(const std::string& message);
+  void warn(std::string message);
+  /// Whether a `replace` step changed any row of a slice. A step that never does gets a warning.
+  void note_use(std::size_t step, bool is_used);
   std::vector<std::string> warnings() const;
   /// Held while the user's own functions run.
   std::mutex& user_code() { return user_code_; }
@@ -84,6 +89,7 @@ class job_mapping {
     std::vector<code> rows;
     std::deque<replacements> replaced;
     std::map<std::vector<const table::column*>, table_index> indexes;
+    std::optional<bool> is_used;
   };
 
   void prepare_step(const mapping_step& step, prepared_step& prepared) const;

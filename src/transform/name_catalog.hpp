@@ -20,6 +20,8 @@ class name_matcher {
   std::string key_of(std::string_view name) const;
   /// Whether the column is a dimension, and neither server has that element in it.
   bool is_unknown(std::string_view name) const;
+  /// For names that the source server gave, which no alias of the target can make one.
+  name_matcher for_source() const { return {source_, nullptr, hierarchy_}; }
   /// In the source's dimension.
   model::element_id source_id_of(std::string_view name) const;
 

@@ -25,18 +25,24 @@ row_marker::row_marker(const stage::row_format& format, const name_catalog& name
     : lines_(columns.lines), has_origin_(format.has_origin()), cube_hash_(hash_of(columns.cube)) {
   // By dimension, since a leaf is the same cell through any hierarchy.
   const auto hashed = [&](const column& one) -> hashed_column {
-    return {one.data, names.matcher_for(one.name), hash_of(text::fold(text::dimension_of_column(one.name)))};
+    const name_matcher matcher = names.matcher_for(one.name);
+    return {one.data, columns.cube.empty() ? matcher : matcher.for_source(),
+            hash_of(text::fold(text::dimension_of_column(one.name)))};
   };
   std::ranges::transform(columns.sources, std::back_inserter(sources_), hashed);
   std::ranges::transform(dropped, std::back_inserter(dropped_), hashed);
 
+  // A dimension is there once for each column that it can have.
+  std::vector<column> untraced = columns.sources;
   for (const model::dimension_ptr& dimension : format.lineage()) {
-    const auto found = std::ranges::find_if(columns.sources, [&](const column& one) {
+    const auto found = std::ranges::find_if(untraced, [&](const column& one) {
       return one.data->holds != field::form::values && !one.is_value() &&
              text::same_name(text::dimension_of_column(one.name), dimension->name());
     });
     traced_column& traced = lineage_.emplace_back();
-    if (found != columns.sources.end()) traced = {&found->as_names(), names.matcher_for(found->name)};
+    if (found == untraced.end()) continue;
+    traced = {&found->as_names(), names.matcher_for(found->name)};
+    untraced.erase(found);
   }
 }
 

@@ -206,17 +206,12 @@ awaitable<std::size_t> cell_pages::update(std::span<const cell> cells) {
     }
     body += "]}";
   });
-  const std::size_t bytes = body.size();
+  last_bytes_ = body.size();
   const std::string path = "Cubes" + text::odata_key(target_.cube.name) + "/tm1.UpdateCells";
   rest_request request =
       rest::repeatable_request("POST", rest::in_sandbox(path, target_.sandbox), std::move(body));
   request.long_running = true;
-  try {
-    co_await rest::send(target_.tm1, std::move(request), stop_);
-  } catch (const error& failure) {
-    if (!failure.may_have_taken_effect() && shrinks_limit(failure, last_sent_, bytes)) co_return 0;
-    throw;
-  }
+  co_await rest::send(target_.tm1, std::move(request), stop_);
   co_return last_sent_;
 }
 

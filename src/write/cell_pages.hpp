@@ -39,10 +39,11 @@ class cell_pages {
   awaitable<void> probe();
 
   /// Writes the staged values of the first of `cells`, as many as one request holds, and returns how many.
-  /// Zero means that the limit on a request has shrunk.
   awaitable<std::size_t> update(std::span<const cell> cells);
   /// How many the last `update` sent, whatever came of it.
   std::size_t last_sent() const { return last_sent_; }
+  /// Whether it failed for its size, in which case the next is smaller.
+  bool shrinks_after(const error& failure) { return shrinks_limit(failure, last_sent_, last_bytes_); }
 
  private:
   using spellings = std::vector<boost::unordered_flat_map<element_id, std::string>>;
@@ -64,6 +65,7 @@ class cell_pages {
   spellings members_;
   spellings binds_;
   std::size_t last_sent_ = 0;
+  std::size_t last_bytes_ = 0;
 };
 
 /// The filled cells in a unit's clears that it has no value for.

@@ -91,7 +91,7 @@ class rest_writer {
       } catch (const error& failure) {
         may_have_written_ = may_have_written_ || failure.may_have_taken_effect();
         if (!rest::is_refusal(failure)) throw;
-        refusal = failure;
+        if (!pages.shrinks_after(failure)) refusal = failure;
       }
       if (!refusal) continue;
       most = pages.last_sent() / 2;
