@@ -62,9 +62,12 @@ def through_bedrock(bedrock: Any, tm1: TM1Service, job: dict[str, Any]) -> None:
     options = {key: job[key] for key in ("param_set_mdx_list", "max_workers", "target_cube_name")}
     options.update(tm1_service=tm1, use_blob=True, logging_level="ERROR")
     if job["job"] == "import":
-        return asyncio.run(bedrock.async_executor_csv_to_tm1(  # type: ignore[no-any-return]
-            source_directory=job["source_directory"], data_mdx_template=job.get("data_mdx_template", ""),
+        # It wants a query even here.
+        unused = "SELECT {[Period].[Period].[$Period]} ON 0 FROM [Target]"
+        asyncio.run(bedrock.async_executor_csv_to_tm1(
+            source_directory=job["source_directory"], data_mdx_template=unused,
             data_copy_function=bedrock.load_csv_data_to_tm1_cube, delimiter=",", decimal=".", **options))
+        return
     steps = [{**step, "mapping_df": pandas.DataFrame(step["mapping_df"])}
              for step in job.get("mapping_steps", [])]
     asyncio.run(bedrock.async_executor_tm1(

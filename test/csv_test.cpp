@@ -11,6 +11,8 @@
 #include "support/files.hpp"
 #include "text/csv_fields.hpp"
 #include "text/csv_reader.hpp"
+#include "text/numbers.hpp"
+#include "text/recent_strings.hpp"
 
 namespace tm1flow::test {
 namespace {
@@ -148,6 +150,27 @@ BOOST_AUTO_TEST_CASE(a_format_that_could_be_misread_is_refused) {
     format.delimiter = delimiter;
     BOOST_TEST(is_error(error_of([&] { validate(format); }), errc::invalid_argument, "delimiter"));
   }
+}
+
+BOOST_AUTO_TEST_CASE(the_quick_ways_to_read_numbers_and_names_agree_with_the_slow_ones) {
+  std::mt19937_64 random(5);
+  text::string_index index;
+  text::recent_strings recent;
+  std::size_t wrong = 0;
+  for (int i = 0; i < 50'000; ++i) {
+    std::string digits = std::to_string(random() >> (10 + random() % 54));
+    digits.insert(1 + random() % digits.size(), ".").insert(0, random() % 2, '-');
+    double number = 0;
+    const std::size_t length = text::read_short_decimal(digits, '.', number);
+    wrong +=
+        length != 0 && (length != digits.size() || number != std::strtod(digits.c_str(), nullptr)) ? 1U : 0U;
+    wrong += text::read_short_decimal(digits + "E2", '.', number);
+
+    std::string name(1 + random() % 30, 'a');
+    name[random() % name.size()] = 'b';
+    wrong += index.strings()[recent.intern(name, index)] == name ? 0U : 1U;
+  }
+  BOOST_TEST(wrong == 0U);
 }
 
 BOOST_AUTO_TEST_CASE(the_reader_gives_back_random_records_wherever_its_buffers_end) {

@@ -4,6 +4,7 @@
 #include <random>
 #include <utility>
 
+#include "model/dimension_index.hpp"
 #include "support/books.hpp"
 #include "text/escape.hpp"
 #include "text/numbers.hpp"
@@ -126,6 +127,17 @@ BOOST_AUTO_TEST_CASE(names_and_text_arrive_byte_for_byte_through_import_and_expo
                 R"("source_directory":"sliced","decimal":",","clear_param_templates":["{[Item].[$Item]}"])") ==
         rows);
   });
+}
+
+BOOST_AUTO_TEST_CASE(elements_that_a_server_keeps_apart_by_the_case_of_an_accent_stay_apart) {
+  model::dimension_index index("Item");
+  index.add_hierarchy("Item");
+  for (const char* name : {"Été", "été", "Ärger"}) index.add_element(name, model::element_type::numeric);
+  BOOST_TEST(index.find("ÉT é") == 0U);
+  BOOST_TEST(index.find("éTé") == 1U);
+  BOOST_TEST(index.find("ÉTÉ") == model::no_element);
+  BOOST_TEST(index.find("ärger") == 2U);
+  BOOST_TEST(index.key_of(0) != index.key_of(1));
 }
 
 BOOST_AUTO_TEST_CASE(text_too_long_for_a_file_is_refused_there_and_goes_by_rest) {

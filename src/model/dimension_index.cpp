@@ -14,31 +14,40 @@ void dimension_index::add_hierarchy(std::string name) {
 }
 
 // Folded names hold no spaces.
-std::string dimension_index::key_of(std::string_view name, std::string_view hierarchy) const {
-  if (hierarchy.empty() || text::same_name(hierarchy, hierarchies_.front())) return text::fold(name);
-  return text::fold(hierarchy) + ' ' + text::fold(name);
+std::string dimension_index::prefix_of(std::string_view hierarchy) const {
+  return hierarchy.empty() || text::same_name(hierarchy, hierarchies_.front()) ? ""
+                                                                               : text::fold(hierarchy) + ' ';
 }
 
-element_id dimension_index::look_up(std::string_view key) const {
-  const auto code = keys_.find(key);
+element_id dimension_index::look_up(std::string_view name, std::string_view hierarchy) const {
+  const std::string prefix = prefix_of(hierarchy);
+  auto code = keys_.find(prefix.empty() ? text::fold(name) : prefix + text::fold(name));
+  if (code && twins_.contains(ids_[*code])) code = keys_.find(' ' + prefix + text::fold_ascii(name));
   return code ? ids_[*code] : no_element;
 }
 
-void dimension_index::add_key(std::string_view key, element_id id) {
-  if (keys_.intern(key) == ids_.size()) ids_.push_back(id);
+element_id dimension_index::add_key(std::string_view key, element_id id) {
+  const std::uint32_t code = keys_.intern(key);
+  return code == ids_.size() ? ids_.emplace_back(id) : ids_[code];
 }
 
 void dimension_index::add_element(std::string_view name, element_type type) {
   const bool leaf = type != element_type::consolidated;
   const bool alternate = hierarchies_.size() > 1;
   if (alternate && leaf) {
-    const element_id shared = look_up(text::fold(name));
+    const element_id shared = look_up(name);
     if (shared != no_element && is_leaf(shared)) return;
   }
   const element_id id = names_.add(name);
   elements_.push_back({type, static_cast<std::uint32_t>(hierarchies_.size() - 1)});
   leaves_ += std::size_t{leaf};
-  add_key(key_of(name, hierarchies_.back()), id);
+  const std::string prefix = alternate ? prefix_of(hierarchies_.back()) : "";
+  if (const element_id owner = add_key(prefix + text::fold(name), id); owner != id) {
+    for (const element_id twin : {owner, id}) {
+      twins_.insert(twin);
+      add_key(' ' + prefix + text::fold_ascii(name_of(twin)), twin);
+    }
+  }
   if (alternate && leaf) add_key(text::fold(name), id);
 }
 
@@ -54,13 +63,19 @@ void dimension_index::add_alias(std::string_view hierarchy, std::string_view ele
                                 std::string_view alias) {
   const element_id id = find(element_name, hierarchy);
   if (id == no_element || text::fold(alias).empty()) return;
-  add_key(key_of(alias, hierarchy), id);
+  add_key(prefix_of(hierarchy) + text::fold(alias), id);
   if (is_leaf(id)) add_key(text::fold(alias), id);
 }
 
 std::string dimension_index::full_name_of(element_id id) const {
   std::string plain(name_of(id));
   return find(plain) == id ? plain : hierarchy_of(id) + ':' + plain;
+}
+
+std::string dimension_index::key_of(element_id id) const {
+  // Each hierarchy has consolidations of its own.
+  const std::string name = is_in_default_hierarchy(id) ? std::string(name_of(id)) : full_name_of(id);
+  return twins_.contains(id) ? text::fold_ascii(name) : text::fold(name);
 }
 
 const std::string& dimension_index::leaf_hierarchy() const {
@@ -70,16 +85,16 @@ const std::string& dimension_index::leaf_hierarchy() const {
 }
 
 element_id dimension_index::find(std::string_view name, std::string_view hierarchy) const {
-  element_id id = look_up(key_of(name, hierarchy));
-  if (id == no_element && !hierarchy.empty()) id = look_up(text::fold(name));
+  element_id id = look_up(name, hierarchy);
+  if (id == no_element && !hierarchy.empty()) id = look_up(name);
   const std::size_t colon = name.find(':');
   if (id != no_element || colon == std::string_view::npos) return id;
   const std::string_view prefix = name.substr(0, colon);
   const bool known =
       std::ranges::any_of(hierarchies_, [&](const auto& one) { return text::same_name(one, prefix); });
   if (!known) return no_element;
-  id = look_up(key_of(name.substr(colon + 1), prefix));
-  return id != no_element ? id : look_up(text::fold(name.substr(colon + 1)));
+  id = look_up(name.substr(colon + 1), prefix);
+  return id != no_element ? id : look_up(name.substr(colon + 1));
 }
 
 std::vector<element_id> dimension_index::find_all(std::string_view name) const {

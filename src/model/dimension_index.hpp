@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,8 @@ class dimension_index {
   bool is_in_default_hierarchy(element_id id) const { return elements_[id].hierarchy == 0; }
   /// The name under which `find` gives it back: `Hierarchy:Name` where the name alone would not do.
   std::string full_name_of(element_id id) const;
+  /// Equal for an element of this name on another server, and different for any other element here.
+  std::string key_of(element_id id) const;
 
   const std::vector<std::string>& hierarchies() const { return hierarchies_; }
   /// One that holds every leaf.
@@ -65,9 +68,10 @@ class dimension_index {
     std::vector<element_id> parents = {};
   };
 
-  std::string key_of(std::string_view name, std::string_view hierarchy) const;
-  element_id look_up(std::string_view key) const;
-  void add_key(std::string_view key, element_id id);
+  std::string prefix_of(std::string_view hierarchy) const;
+  element_id look_up(std::string_view name, std::string_view hierarchy = {}) const;
+  /// Returns the element that has the key, which is the first that asked for it.
+  element_id add_key(std::string_view key, element_id id);
   std::vector<element_id> reach(std::vector<element_id> found, std::vector<element_id> element::* next) const;
 
   std::string name_;
@@ -78,6 +82,8 @@ class dimension_index {
   text::string_index keys_;
   /// By key.
   std::vector<element_id> ids_;
+  /// Elements whose names differ only in the case of letters beyond ASCII, which some servers keep apart.
+  std::set<element_id> twins_;
 };
 
 using dimension_ptr = std::shared_ptr<const dimension_index>;

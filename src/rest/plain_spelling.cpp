@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "text/numbers.hpp"
+
 namespace tm1flow::rest {
 namespace {
 
@@ -38,7 +40,11 @@ bool read_cell(std::string_view& json, raw_cells::cell& cell) {
   }
   if (!skip(json, "null")) {
     cell.value.kind = cell_kind::number;
-    if (!read_number(json, cell.value.number) || !std::isfinite(cell.value.number)) return false;
+    const std::size_t length = text::read_short_decimal(json, '.', cell.value.number);
+    json.remove_prefix(length);
+    if (length == 0 && (!read_number(json, cell.value.number) || !std::isfinite(cell.value.number))) {
+      return false;
+    }
   }
   if (skip(json, "},")) return true;
   std::int64_t updateable = 0;

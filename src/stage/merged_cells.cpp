@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "base/failure.hpp"
@@ -62,9 +63,9 @@ inline bool merged_cells::before(const heap_entry& a, const heap_entry& b) const
 }
 
 // Not pop_heap and push_heap: the run on top usually stays there, which takes two comparisons to see.
-inline void merged_cells::pop_row() {
+inline void merged_cells::pop_rows(std::size_t count) {
   run_reader& run = runs_[heap_.front().run];
-  run.row += format_.words();
+  run.row += count * format_.words();
   heap_entry moved = heap_.front();
   if (run.row != run.buffer.data() + run.buffer.size() || load(run)) {
     moved.leading_word = run.row[0];
@@ -87,7 +88,7 @@ inline bool merged_cells::is_same_cell(const std::uint64_t* row) const {
 }
 
 inline value merged_cells::read_value(std::size_t source, const std::uint64_t* row) {
-  const auto kind = static_cast<cell_kind>(std::bit_cast<row_format::marks>(row[format_.marks_word()]).kind);
+  const auto kind = row_format::marks::of(row[format_.marks_word()]).kind;
   const std::uint64_t word = row[format_.value_word()];
   if (kind != cell_kind::text) return {std::bit_cast<double>(word), {}, kind};
   std::uint64_t length = 0;
@@ -111,21 +112,45 @@ inline void merged_cells::count(std::size_t source, const value& content, std::u
   }
 }
 
+std::span<const std::uint64_t> merged_cells::next_plain_rows() {
+  if (heap_.empty() || !refused_.empty()) return {};
+  std::uint64_t limit = std::numeric_limits<std::uint64_t>::max();
+  for (std::size_t child = 1; child < std::min<std::size_t>(heap_.size(), 3); ++child) {
+    limit = std::min(limit, heap_[child].leading_word);
+  }
+  const run_reader& run = runs_[heap_.front().run];
+  const std::size_t stride = format_.words();
+  const std::size_t key_words = format_.key_words();
+  const std::uint64_t* const first = run.row;
+  // The buffer's last row may have a twin in the next.
+  const std::uint64_t* const last = run.buffer.data() + run.buffer.size() - stride;
+  tally kept = figures_[run.source].kept;
+  const std::uint64_t before = kept.cells;
+  const std::uint64_t* row = first;
+  for (; row != last && row[0] < limit; row += stride) {
+    const auto number = std::bit_cast<double>(row[key_words]);
+    const bool has_twin = row[0] == row[stride] && std::equal(row, row + key_words, row + stride);
+    if (has_twin || row_format::marks::of(row[key_words + 1]).kind != cell_kind::number || number == 0) break;
+    kept.add(number);
+  }
+  figures_[run.source].kept = kept;
+  count_ += kept.cells - before;
+  if (row != first) pop_rows(kept.cells - before);
+  return {first, row};
+}
+
 bool merged_cells::next() {
   if (heap_.empty()) return false;
   const run_reader& run = runs_[heap_.front().run];
   const std::size_t source = run.source;
   for (std::size_t word = 0; word < first_row_.size(); ++word) first_row_[word] = run.row[word];
-  pop_row();
-  for (std::size_t d = 0; d < ids_.size(); ++d) {
-    const row_format::key_part& part = format_.key()[d];
-    ids_[d] = static_cast<element_id>(first_row_[part.word] >> part.shift & part.mask);
-  }
+  pop_rows(1);
+  format_.unpack(first_row_.data(), ids_);
   is_refused_ = !refused_.empty() && refused_.front() == count_;
   if (is_refused_) refused_ = refused_.subspan(1);
   ++count_;
   content_ = read_value(source, first_row_.data());
-  count(source, content_, std::bit_cast<row_format::marks>(first_row_[format_.marks_word()]).line, true);
+  count(source, content_, row_format::marks::of(first_row_[format_.marks_word()]).line, true);
   if (!heap_.empty() && is_same_cell(runs_[heap_.front().run].row)) merge_rest(source);
   return true;
 }
@@ -135,15 +160,15 @@ void merged_cells::merge_rest(std::size_t first_source) {
   if (origins_.bucket_count() > cheap_to_clear) origins_ = {};
   origins_.clear();
   lineage_.clear();
-  first_filled_ = {first_source, std::bit_cast<row_format::marks>(first_row_[format_.marks_word()])};
+  first_filled_ = {first_source, row_format::marks::of(first_row_[format_.marks_word()])};
   is_repeat(first_row_.data(), first_filled_);
   if (content_.kind != cell_kind::empty) lineage_.add(first_row_.data());
 
-  for (; !heap_.empty() && is_same_cell(runs_[heap_.front().run].row); pop_row()) {
+  for (; !heap_.empty() && is_same_cell(runs_[heap_.front().run].row); pop_rows(1)) {
     const run_reader& run = runs_[heap_.front().run];
-    const row_place place{run.source, std::bit_cast<row_format::marks>(run.row[format_.marks_word()])};
+    const row_place place{run.source, row_format::marks::of(run.row[format_.marks_word()])};
     if (rules_.policy == duplicates::keep_first || is_repeat(run.row, place)) {
-      const bool is_number = static_cast<cell_kind>(place.marks.kind) == cell_kind::number;
+      const bool is_number = place.marks.kind == cell_kind::number;
       figures_[run.source].repeated.add(is_number ? std::bit_cast<double>(run.row[format_.value_word()]) : 0);
       continue;
     }
@@ -164,7 +189,7 @@ void merged_cells::merge_rest(std::size_t first_source) {
 }
 
 bool merged_cells::is_repeat(const std::uint64_t* row, const row_place& place) {
-  const bool is_empty = static_cast<cell_kind>(place.marks.kind) == cell_kind::empty;
+  const bool is_empty = place.marks.kind == cell_kind::empty;
   const bool is_watched = rules_.origins == same_origin::counts_once ||
                           (!is_empty && (rules_.origins == same_origin::is_ambiguous ||
                                          rules_.policy == duplicates::sum_unless_accident));

@@ -64,6 +64,9 @@ class merged_cells {
 
   /// False at the end. Throws `errc::bad_data` for rows that must not meet.
   bool next();
+  /// A faster way past the next cells, as long as each is one row with a number other than zero. It gives
+  /// those rows, which are valid until the next call, and may give none at any time.
+  std::span<const std::uint64_t> next_plain_rows();
 
   /// From 0.
   std::uint64_t number() const { return count_ - 1; }
@@ -91,7 +94,7 @@ class merged_cells {
 
   bool load(run_reader& run) const;
   bool before(const heap_entry& a, const heap_entry& b) const;
-  void pop_row();
+  void pop_rows(std::size_t count);
   bool is_same_cell(const std::uint64_t* row) const;
   value read_value(std::size_t source, const std::uint64_t* row);
   void count(std::size_t source, const value& content, std::uint32_t line, bool is_first);

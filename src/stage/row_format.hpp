@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/value.hpp"
@@ -27,13 +28,27 @@ class row_format {
     std::uint64_t mask = 0;
   };
   struct marks {
+    static marks of(std::uint64_t word) {
+      return {static_cast<std::uint32_t>(word >> 32), static_cast<std::uint32_t>(word) >> 2,
+              static_cast<cell_kind>(word & 3)};
+    }
+    std::uint64_t packed() const {
+      return std::uint64_t{line} << 32 | extras << 2 | static_cast<std::uint64_t>(kind);
+    }
+
     std::uint32_t line;
-    /// A hash of the columns that were dropped without being asked.
-    std::uint32_t extras : 30;
-    std::uint32_t kind : 2;
+    /// 30 bits of a hash of the columns that were dropped without being asked.
+    std::uint32_t extras;
+    cell_kind kind;
   };
 
   const std::vector<key_part>& key() const { return key_; }
+  void unpack(const std::uint64_t* row, std::span<element_id> ids) const {
+    const key_part* const parts = key_.data();
+    for (std::size_t d = 0; d < ids.size(); ++d) {
+      ids[d] = static_cast<element_id>(row[parts[d].word] >> parts[d].shift & parts[d].mask);
+    }
+  }
   std::size_t key_words() const { return key_words_; }
   /// How many low bits of its first word a key uses.
   unsigned leading_bits() const { return leading_bits_; }

@@ -13,6 +13,10 @@ spool_space::block spool_space::keep(std::string& bytes) {
     if (bytes.size() <= free_memory_) {
       free_memory_ -= bytes.size();
       kept.memory.swap(bytes);
+      if (kept.memory.size() == block_size && !spare_blocks_.empty()) {
+        bytes.swap(spare_blocks_.back());
+        spare_blocks_.pop_back();
+      }
       return kept;
     }
     if (!file_) file_.emplace(directory_);
@@ -25,10 +29,11 @@ spool_space::block spool_space::keep(std::string& bytes) {
   return kept;
 }
 
-void spool_space::release(const block& one) {
+void spool_space::release(block& one) {
   const std::scoped_lock lock(mutex_);
   free_memory_ += one.memory.size();
   if (one.memory.empty()) free_offsets_.push_back(one.offset);
+  if (one.memory.size() == block_size) spare_blocks_.emplace_back(std::move(one.memory)).clear();
 }
 
 spool::~spool() {
@@ -49,8 +54,8 @@ void spool::append(std::string_view bytes) {
 }
 
 void spool::seal() {
-  tail_.shrink_to_fit();
-  if (!tail_.empty()) blocks_.push_back(space_.keep(tail_));
+  if (std::string last = tail_; !last.empty()) blocks_.push_back(space_.keep(last));
+  tail_.clear();
   tail_.shrink_to_fit();
 }
 

@@ -33,9 +33,9 @@ class spool_space {
     std::uint64_t offset = 0;
   };
 
-  /// Leaves `bytes` empty.
+  /// Leaves `bytes` empty, and perhaps with room for a block.
   block keep(std::string& bytes);
-  void release(const block& one);
+  void release(block& one);
 
   std::size_t budget_;
   std::mutex mutex_;
@@ -44,6 +44,8 @@ class spool_space {
   std::optional<os::scratch_file> file_;
   std::uint64_t file_size_ = 0;
   std::vector<std::uint64_t> free_offsets_;
+  /// Within the budget. Fresh memory costs a page fault for every 4 KB, which is more than filling it.
+  std::vector<std::string> spare_blocks_;
 };
 
 /// Bytes that are appended, sealed and then read. Every member but the destructor may block.

@@ -11,6 +11,7 @@ namespace {
 
 // Sorting is fastest while a run stays in the processor's cache, and merging while there are few runs.
 constexpr std::size_t smallest_run_bytes = 1 << 10;
+constexpr std::size_t first_run_bytes = 128 << 10;
 constexpr std::size_t largest_run_bytes = 4 << 20;
 constexpr std::size_t rows_per_append = 2048;
 
@@ -18,8 +19,9 @@ constexpr std::size_t rows_per_append = 2048;
 
 staged_rows::staged_rows(const row_format& format, spool_space& space, std::size_t writers)
     : format_(format),
-      run_words_(std::clamp(space.budget() / 2 / writers, smallest_run_bytes, largest_run_bytes) /
-                 sizeof(std::uint64_t)),
+      most_run_words_(std::clamp(space.budget() / 2 / writers, smallest_run_bytes, largest_run_bytes) /
+                      sizeof(std::uint64_t)),
+      run_words_(std::min(most_run_words_, first_run_bytes / sizeof(std::uint64_t))),
       rows_(space),
       texts_(space) {}
 
@@ -29,27 +31,32 @@ std::string staged_rows::place_of(std::uint32_t line) const {
 
 std::uint64_t* staged_rows::new_rows(std::size_t count) {
   const std::size_t words = count * format_.words();
-  if (unsorted_.size() + words > run_words_) end_run();
-  // A source that has outgrown a few batches is likely to fill the run.
-  if (unsorted_.size() > run_words_ / 16) unsorted_.reserve(run_words_);
+  if (unsorted_.size() + words > run_words_) {
+    const bool grows = run_words_ < most_run_words_ && !is_sorted();
+    if (grows) run_words_ = most_run_words_;
+    if (unsorted_.size() + words > run_words_) end_run();
+    unsorted_.reserve(run_words_);
+  }
+
   unsorted_.resize(unsorted_.size() + words);
   return unsorted_.data() + unsorted_.size() - words;
 }
 
-inline void staged_rows::set_content(std::uint64_t* row, const value& content, std::uint32_t line,
-                                     std::uint64_t extras) {
-  constexpr std::uint32_t extras_mask = (1U << 30) - 1;
-  row[format_.marks_word()] = std::bit_cast<std::uint64_t>(row_format::marks{
-      line, static_cast<std::uint32_t>(extras) & extras_mask, static_cast<std::uint32_t>(content.kind) & 3U});
-  has_values_ = has_values_ || content.kind != cell_kind::empty;
-  if (content.kind != cell_kind::text) {
-    row[format_.value_word()] = std::bit_cast<std::uint64_t>(content.number);
-    return;
-  }
-  row[format_.value_word()] = texts_.size();
-  const std::uint64_t length = content.text.size();
+std::uint64_t staged_rows::add_text(std::string_view text) {
+  const std::uint64_t start = texts_.size();
+  const std::uint64_t length = text.size();
   texts_.append_items(std::span(&length, 1));
-  texts_.append(content.text);
+  texts_.append(text);
+  return start;
+}
+
+// `words` are the value and the marks.
+inline void staged_rows::set_content(std::uint64_t* words, const value& content, std::uint32_t line,
+                                     std::uint64_t extras) {
+  words[0] =
+      content.kind == cell_kind::text ? add_text(content.text) : std::bit_cast<std::uint64_t>(content.number);
+  words[1] = row_format::marks{line, static_cast<std::uint32_t>(extras), content.kind}.packed();
+  has_values_ |= content.kind != cell_kind::empty;
 }
 
 void staged_rows::add(const row_batch& batch, std::span<const std::uint32_t> rows) {
@@ -71,9 +78,10 @@ void staged_rows::add(const row_batch& batch, std::span<const std::uint32_t> row
   for (std::size_t i = 0; i < format_.lineage().size(); ++i) {
     merge_in(format_.lineage_word() + i / 2, batch.lineage[i], i % 2 == 0 ? 0 : 32);
   }
+  std::uint64_t* const contents = first + format_.value_word();
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::uint32_t row = rows[i];
-    set_content(first + i * stride, batch.values[row], batch.lines.empty() ? 0 : batch.lines[row],
+    set_content(contents + i * stride, batch.values[row], batch.lines.empty() ? 0 : batch.lines[row],
                 batch.extras.empty() ? 0 : batch.extras[row]);
   }
 }
@@ -83,7 +91,22 @@ void staged_rows::add(std::span<const element_id> ids, const value& content) {
   for (std::size_t d = 0; d < ids.size(); ++d) {
     row[format_.key()[d].word] |= std::uint64_t{ids[d]} << format_.key()[d].shift;
   }
-  set_content(row, content, 0, 0);
+  set_content(row + format_.value_word(), content, 0, 0);
+}
+
+std::span<const std::uint64_t> staged_rows::key_of(std::size_t row) const {
+  return std::span(unsorted_).subspan(row * format_.words(), format_.key_words());
+}
+
+bool staged_rows::is_sorted() const {
+  const std::size_t stride = format_.words();
+  for (std::size_t at = stride, row = 1; at < unsorted_.size(); at += stride, ++row) {
+    if (unsorted_[at] <= unsorted_[at - stride] &&
+        std::ranges::lexicographical_compare(key_of(row), key_of(row - 1))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 std::vector<std::uint64_t> staged_rows::sorted_order() const {
@@ -98,17 +121,13 @@ std::vector<std::uint64_t> staged_rows::sorted_order() const {
     return order;
   }
   std::iota(order.begin(), order.end(), 0);
-  const auto key = [&](std::size_t i) {
-    return std::span(unsorted_).subspan(i * stride, format_.key_words());
-  };
-  std::ranges::stable_sort(order, std::ranges::lexicographical_compare, key);
+  std::ranges::stable_sort(order, std::ranges::lexicographical_compare,
+                           [this](std::size_t row) { return key_of(row); });
   return order;
 }
 
-void staged_rows::end_run() {
-  if (unsorted_.empty()) return;
+void staged_rows::append_sorted() {
   const std::size_t stride = format_.words();
-  runs_.push_back({rows_.size(), std::span(unsorted_).size_bytes()});
   const std::vector<std::uint64_t> order = sorted_order();
   std::vector<std::uint64_t> sorted;
   for (std::size_t start = 0; start < order.size(); start += rows_per_append) {
@@ -120,6 +139,24 @@ void staged_rows::end_run() {
       }
     }
     rows_.append_items(std::span(sorted));
+  }
+  last_key_.assign(key_of(order.back()).begin(), key_of(order.back()).end());
+}
+
+void staged_rows::end_run() {
+  if (unsorted_.empty()) return;
+  const bool is_in_order = is_sorted();
+  // Rows that go on in order only make the last run longer.
+  if (runs_.empty() || !is_in_order || std::ranges::lexicographical_compare(key_of(0), last_key_)) {
+    runs_.push_back({rows_.size(), 0});
+  }
+  runs_.back().bytes += std::span(unsorted_).size_bytes();
+  if (is_in_order) {
+    rows_.append_items(std::span(unsorted_));
+    const auto last = key_of(unsorted_.size() / format_.words() - 1);
+    last_key_.assign(last.begin(), last.end());
+  } else {
+    append_sorted();
   }
   unsorted_.clear();
 }

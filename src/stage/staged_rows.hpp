@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "stage/row_format.hpp"
@@ -43,12 +44,19 @@ class staged_rows {
   };
 
   std::uint64_t* new_rows(std::size_t count);
-  void set_content(std::uint64_t* row, const value& content, std::uint32_t line, std::uint64_t extras);
+  void set_content(std::uint64_t* words, const value& content, std::uint32_t line, std::uint64_t extras);
+  std::uint64_t add_text(std::string_view text);
+  std::span<const std::uint64_t> key_of(std::size_t row) const;
+  bool is_sorted() const;
   std::vector<std::uint64_t> sorted_order() const;
+  void append_sorted();
   void end_run();
 
   const row_format& format_;
+  std::size_t most_run_words_;
+  /// It grows to that only if rows come out of order.
   std::size_t run_words_;
+  std::vector<std::uint64_t> last_key_;
   std::vector<std::uint64_t> unsorted_;
   spool rows_;
   /// Each after its length.

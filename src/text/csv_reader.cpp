@@ -1,6 +1,8 @@
 #include "text/csv_reader.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -12,6 +14,8 @@ namespace tm1flow::text {
 namespace {
 
 constexpr std::size_t first_buffer_size = 128 << 10;
+/// After the bytes that were read: a line feed, and room to read a block from there.
+constexpr std::size_t padding = 64;
 constexpr std::size_t max_record_size = 128 << 20;
 constexpr std::size_t max_fields = 100'000;
 
@@ -26,6 +30,42 @@ char most_frequent_delimiter(std::string_view text) {
   }
   return candidates[static_cast<std::size_t>(std::ranges::max_element(counts) - counts.begin())];
 }
+
+/// Gives the bytes that end a field, one after another. It looks at 64 at once, so that finding one never has
+/// to wait for the one before.
+class field_ends {
+ public:
+  field_ends(const char* start, char delimiter) : delimiter_(delimiter) { go_to(start); }
+
+  const char* next() {
+    while (found_ == 0) go_to(block_ + padding);
+    return block_ + std::countr_zero(std::exchange(found_, found_ & (found_ - 1)));
+  }
+
+ private:
+  void go_to(const char* start) {
+    using bytes = unsigned char __attribute__((vector_size(16)));
+    block_ = start;
+    found_ = 0;
+#pragma GCC unroll 4
+    for (std::size_t offset = 0; offset < padding; offset += sizeof(bytes)) {
+      bytes part;
+      std::memcpy(&part, start + offset, sizeof part);
+      const auto hits = (part == static_cast<unsigned char>(delimiter_)) | (part == '\n') | (part == '\r');
+      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(hits);
+      found_ |= (bit_for_each_byte(halves[0]) | bit_for_each_byte(halves[1]) << 8) << offset;
+    }
+  }
+
+  static std::uint64_t bit_for_each_byte(std::uint64_t flags) {
+    static_assert(std::endian::native == std::endian::little);
+    return (flags & 0x8040201008040201) * 0x0101010101010101 >> 56;
+  }
+
+  char delimiter_;
+  const char* block_ = nullptr;
+  std::uint64_t found_ = 0;
+};
 
 std::uint32_t line_breaks_in(std::string_view text) {
   std::uint32_t breaks = 0;
@@ -44,11 +84,10 @@ struct csv_reader::cursor {
 };
 
 csv_reader::csv_reader(byte_source read, std::optional<char> delimiter)
-    : read_(std::move(read)), buffer_(first_buffer_size + 1, '\0') {
+    : read_(std::move(read)), buffer_(first_buffer_size + padding, '\0') {
   refill();
   if (end_ == 0) bad_data("the file is empty, and lacks even a header");
   skip_preamble(delimiter);
-  for (const char c : {delimiter_, '\n', '\r'}) ends_field_.at(static_cast<unsigned char>(c)) = true;
   while (!next()) {
     if (!refill()) bad_data("the file is blank, and lacks even a header");
   }
@@ -75,9 +114,9 @@ bool csv_reader::refill() {
   std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
   if (end_ >= max_record_size) fail("the record is longer than 128 MB. Is a quote not closed?");
-  if (end_ > buffer_.size() / 2) buffer_.resize(2 * buffer_.size() - 1);
-  while (end_ < buffer_.size() - 1 && !at_end_) {
-    const std::size_t size = read_(std::span(buffer_).subspan(end_, buffer_.size() - 1 - end_));
+  if (end_ > buffer_.size() / 2) buffer_.resize(2 * buffer_.size() - padding);
+  while (end_ < buffer_.size() - padding && !at_end_) {
+    const std::size_t size = read_(std::span(buffer_).subspan(end_, buffer_.size() - padding - end_));
     end_ += size;
     at_end_ = size == 0;
   }
@@ -98,30 +137,36 @@ bool csv_reader::next() {
   return false;
 }
 
-inline void csv_reader::add_field(const char* begin, const char* end) {
-  if (count_ == fields_.size()) {
-    if (count_ == max_fields) fail("the record has more than 100,000 fields");
-    fields_.emplace_back();
-  }
-  fields_[count_++] = {begin, static_cast<std::size_t>(end - begin)};
+void csv_reader::make_room() {
+  if (fields_.size() == max_fields) fail("the record has more than 100,000 fields");
+  fields_.emplace_back();
 }
 
 // False if the record is not all there yet. Nothing is changed until it is.
 bool csv_reader::split() {
   cursor at{buffer_.data() + begin_, buffer_.data() + end_};
   line_ = next_line_;
-  count_ = 0;
   fields_with_quotes_.clear();
-  for (;; ++at.next) {
-    if (*at.next == '"') {
-      if (!take_quoted(at)) return false;
+  const char delimiter = delimiter_;
+  const char* next = at.next;
+  field_ends ends(next, delimiter);
+  for (std::size_t count = 0;; ++next) {
+    if (count == fields_.size()) make_room();
+    if (*next == '"') {
+      at.next = next;
+      if (!take_quoted(at, count++)) return false;
+      next = at.next;
+      while (ends.next() != next) {
+      }
     } else {
-      const char* stop = at.next;
-      while (!ends_field_[static_cast<unsigned char>(*stop)]) ++stop;
-      add_field(std::exchange(at.next, stop), stop);
+      const char* const begin = std::exchange(next, ends.next());
+      fields_[count++] = {begin, next};
     }
-    if (*at.next != delimiter_) break;
+    if (*next == delimiter) continue;
+    count_ = count;
+    break;
   }
+  at.next = next;
   if (at.next + 1 >= at.end && !at_end_) return false;
   if (at.next[0] == '\r' && at.next[1] == '\n') ++at.next;
   begin_ = std::min(static_cast<std::size_t>(at.next + 1 - buffer_.data()), end_);
@@ -130,7 +175,7 @@ bool csv_reader::split() {
   return true;
 }
 
-bool csv_reader::take_quoted(cursor& at) {
+bool csv_reader::take_quoted(cursor& at, std::size_t index) {
   const char* const begin = at.next + 1;
   const char* close = begin;
   bool has_breaks = false;
@@ -142,17 +187,17 @@ bool csv_reader::take_quoted(cursor& at) {
     has_breaks = has_breaks || *close == '\n' || *close == '\r';
     if (*close != '"') continue;
     if (close[1] != '"') break;
-    if (fields_with_quotes_.empty() || fields_with_quotes_.back() != count_) {
-      fields_with_quotes_.push_back(count_);
+    if (fields_with_quotes_.empty() || fields_with_quotes_.back() != index) {
+      fields_with_quotes_.push_back(index);
     }
     ++close;
   }
-  add_field(begin, close);
-  if (has_breaks) at.line_breaks += line_breaks_in(fields_[count_ - 1]);
+  fields_[index] = {begin, close};
+  if (has_breaks) at.line_breaks += line_breaks_in(fields_[index]);
   at.next = close + 1;
   while (*at.next == ' ' && delimiter_ != ' ') ++at.next;
-  if (!ends_field_[static_cast<unsigned char>(*at.next)]) {
-    fail("field " + std::to_string(count_) +
+  if (*at.next != delimiter_ && *at.next != '\n' && *at.next != '\r') {
+    fail("field " + std::to_string(index + 1) +
          " goes on after its closing quote; a quote inside quotes must be doubled");
   }
   return true;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -39,8 +38,8 @@ class csv_reader {
 
   void skip_preamble(std::optional<char> delimiter);
   bool split();
-  bool take_quoted(cursor& at);
-  void add_field(const char* begin, const char* end);
+  bool take_quoted(cursor& at, std::size_t index);
+  void make_room();
   void undouble_quotes();
   [[noreturn]] void fail(const std::string& cause) const;
 
@@ -52,7 +51,6 @@ class csv_reader {
   bool at_end_ = false;
 
   char delimiter_ = ',';
-  std::array<bool, 256> ends_field_{};
   std::vector<std::string> header_;
   std::vector<std::string_view> fields_;
   std::size_t count_ = 0;

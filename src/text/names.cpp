@@ -23,6 +23,10 @@ std::string fold_unicode(std::string_view name) {
 
 std::string fold(std::string_view name) {
   if (std::ranges::any_of(name, [](unsigned char c) { return c >= 0x80; })) return fold_unicode(name);
+  return fold_ascii(name);
+}
+
+std::string fold_ascii(std::string_view name) {
   std::string folded;
   folded.reserve(name.size());
   for (const char c : name) {

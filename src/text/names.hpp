@@ -9,6 +9,9 @@ namespace tm1flow::text {
 /// output.
 std::string fold(std::string_view name);
 
+/// The same for a server whose `UnicodeUpperLowerCase` is off: only ASCII letters lose their case.
+std::string fold_ascii(std::string_view name);
+
 bool same_name(std::string_view a, std::string_view b);
 
 // A column is called `Dimension` or `Dimension:Hierarchy`. Neither name can hold a colon.

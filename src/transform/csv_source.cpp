@@ -27,7 +27,7 @@ csv_source::csv_source(text::csv_reader::byte_source read, const import_job& job
                        receiver& first)
     : source_(source), first_(first), is_guarded_(job.guard_formulas) {
   naming_file(source_, ": ", [&] { reader_.emplace(std::move(read), job.delimiter); });
-  source_.decimal = job.decimal;
+  source_.decimal = job.decimal.value_or('.');
   source_.doubts_points = !job.decimal && reader_->delimiter() != ',';
   naming_file(source_, ", line " + std::to_string(reader_->line()) + ", the header: ", [&] {
     first_.open(read_header(job));
@@ -55,13 +55,27 @@ schema csv_source::read_header(const import_job& job) {
 }
 
 bool csv_source::pump() {
+  start_frame();
   while (naming_file(source_, ": ", [&] { return reader_->next(); })) {
     ++records_;
     if (has_all_fields(reader_->fields())) add_record(reader_->fields());
-    if (lines_.size() == frame_rows) pass_on();
+    if (size_ < most_rows_) continue;
+    pass_on();
+    start_frame();
   }
   pass_on();
   return naming_file(source_, ": ", [&] { return reader_->refill(); });
+}
+
+void csv_source::start_frame() {
+  size_ = 0;
+  most_rows_ = frame_rows_for(inputs_.size());
+  rows_.reset(most_rows_);
+  lines_ = rows_.add(lines_field_).data();
+  for (input& one : inputs_) {
+    one.codes = rows_.add(*one.data).data();
+    if (one.data->holds == field::form::unread) one.high_codes = rows_.add(*one.data, 1).data();
+  }
 }
 
 // A field without a header may be the second half of 1,250.
@@ -79,39 +93,28 @@ inline bool csv_source::has_all_fields(std::span<const std::string_view> fields)
 }
 
 inline void csv_source::add_record(std::span<const std::string_view> fields) {
-  lines_.push_back(reader_->line());
-  for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    input& one = inputs_[i];
-    std::string_view text = fields[i];
-    if (is_guarded_ && text.starts_with('\'')) text = text::unguarded(text);
+  const std::size_t row = size_++;
+  lines_[row] = reader_->line();
+  const std::string_view* next = fields.data();
+  for (input& one : inputs_) {
+    std::string_view text = *next++;
+    if (text.starts_with('\'') && is_guarded_) text = text::unguarded(text);
     if (one.data->holds == field::form::names) {
-      if (one.codes.empty() || text != one.last_name) one.last_code = one.data->own_names.intern(text);
-      one.last_name = text;
-      one.codes.push_back(one.last_code);
+      one.codes[row] = one.recent.intern(text, one.data->own_names);
     } else if (one.data->holds == field::form::unread) {
       const std::uint64_t hash = std::hash<std::string>()(text::fold(text));
-      one.codes.push_back(static_cast<code>(hash));
-      one.high_codes.push_back(static_cast<code>(hash >> 32));
+      one.codes[row] = static_cast<code>(hash);
+      one.high_codes[row] = static_cast<code>(hash >> 32);
     } else {
-      one.codes.push_back(static_cast<code>(values_.size()));
-      values_.push_back(value::of(text));
+      one.codes[row] = static_cast<code>(rows_.values.size());
+      rows_.values.emplace_back(0, text, text.empty() ? cell_kind::empty : cell_kind::text);
     }
   }
 }
 
 void csv_source::pass_on() {
-  if (lines_.empty()) return;
-  rows_.reset(lines_.size());
-  rows_.values.swap(values_);
-  const auto move_into = [&](std::vector<code>& codes, const field& target, std::size_t part) {
-    if (!codes.empty()) std::ranges::copy(codes, rows_.add(target, part).begin());
-    codes.clear();
-  };
-  move_into(lines_, lines_field_, 0);
-  for (input& one : inputs_) {
-    move_into(one.codes, *one.data, 0);
-    move_into(one.high_codes, *one.data, 1);
-  }
+  if (size_ == 0) return;
+  rows_.truncate(size_);
   first_.accept(rows_);
 }
 

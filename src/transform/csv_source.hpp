@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 #include <tm1flow/import_job.hpp>
 
 #include "text/csv_reader.hpp"
+#include "text/recent_strings.hpp"
 #include "transform/reading.hpp"
 
 namespace tm1flow::transform {
@@ -27,16 +29,16 @@ class csv_source {
  private:
   struct input {
     field* data;
-    /// The row before, since a column often repeats itself.
-    std::string_view last_name = {};
-    code last_code = 0;
-    std::vector<code> codes = {};
-    std::vector<code> high_codes = {};
+    text::recent_strings recent = {};
+    /// Where this frame's codes go.
+    code* codes = nullptr;
+    code* high_codes = nullptr;
   };
 
   schema read_header(const import_job& job);
   bool has_all_fields(std::span<const std::string_view> fields);
   void add_record(std::span<const std::string_view> fields);
+  void start_frame();
   void pass_on();
 
   reading& source_;
@@ -45,9 +47,10 @@ class csv_source {
   std::optional<text::csv_reader> reader_;
   std::vector<input> inputs_;
   field& lines_field_ = source_.add_field(field::form::unread);
-  std::vector<code> lines_;
-  std::vector<value> values_;
+  code* lines_ = nullptr;
   frame rows_;
+  std::size_t size_ = 0;
+  std::size_t most_rows_ = 0;
   std::uint64_t records_ = 0;
 };
 

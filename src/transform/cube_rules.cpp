@@ -47,28 +47,17 @@ value_caster::value_caster(reading& source, const schema& columns)
                    .as_values()) {}
 
 bool value_caster::cast(frame& rows, std::size_t row, bool to_text, value& result) {
-  const bool is_pooled = content_.holds != field::form::names;
-  if (!is_pooled) result = rows.value_of(content_, row);
-  value& given = is_pooled ? rows.values[rows.codes(content_)[row]] : result;
-
-  if (given.kind == cell_kind::empty) {
-    result = {};
-  } else if (to_text) {
-    result =
-        value::of(given.text.empty() ? texts_.emplace_back(text::number_text(given.number)) : given.text);
-    return text::is_utf8(result.text);
-  } else if (given.kind == cell_kind::number) {
-    result = value::of(given.number);
-  } else if (const auto number = source_.parse_number(given.text)) {
-    // Kept beside its text, so that a row that has been repeated counts once in the sum that was read.
-    given = {*number, given.text, cell_kind::number};
-    result = value::of(*number);
-  } else {
-    const bool is_blank = text::trim(given.text).empty();
-    result = is_blank ? value() : given;
-    return is_blank;
+  if (double number = 0; !to_text && cast_to_number(rows, row, number)) {
+    result = value::of(number);
+    return true;
   }
-  return true;
+  const value given = rows.value_of(content_, row);
+  if (given.kind == cell_kind::empty || (!to_text && text::trim(given.text).empty())) {
+    result = {};
+    return true;
+  }
+  result = value::of(given.text.empty() ? texts_.emplace_back(text::number_text(given.number)) : given.text);
+  return to_text && text::is_utf8(result.text);
 }
 
 std::string value_caster::explain(const frame& rows, std::size_t row, bool to_text) const {

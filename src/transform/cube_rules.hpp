@@ -39,6 +39,22 @@ class value_caster {
   void start_frame() { texts_.clear(); }
   /// False if the value cannot have that type. Text lasts until the next frame.
   bool cast(frame& rows, std::size_t row, bool to_text, value& result);
+  /// The same, if the value is a number already or spells one. It is false for all else.
+  bool cast_to_number(frame& rows, std::size_t row, double& number) {
+    if (content_.holds == field::form::names) {
+      return source_.parse_number(rows.value_of(content_, row).text, number);
+    }
+    value& given = rows.values[rows.codes(content_)[row]];
+    // The number is kept beside its text, so that a row that has been repeated counts once in the sum that
+    // was read.
+    if (given.kind == cell_kind::text && source_.parse_number(given.text, number)) {
+      given.number = number;
+      given.kind = cell_kind::number;
+      return true;
+    }
+    number = given.number;
+    return given.kind == cell_kind::number;
+  }
   /// After a failed cast.
   std::string explain(const frame& rows, std::size_t row, bool to_text) const;
 

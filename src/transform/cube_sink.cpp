@@ -59,13 +59,19 @@ void cube_sink::open(schema columns) {
 void cube_sink::look_up(const frame& rows) {
   doubts_.assign(rows.size(), 0);
   for (std::size_t d = 0; d < columns_.size(); ++d) {
+    const model::dimension_index& dimension = *cube_.dimensions[d];
+    const std::string_view hierarchy = text::hierarchy_of_column(columns_[d].name);
+    element_id id = no_element;
     const auto ids = ids_[d].of(*columns_[d].data, [&](std::string_view name) {
-      const element_id id = cube_.dimensions[d]->find(name, text::hierarchy_of_column(columns_[d].name));
+      // Names often come in the dimension's order, and a look-up in a large one misses the processor's cache.
+      const bool is_next = ++id < dimension.size() && hierarchy.empty() && dimension.name_of(id) == name &&
+                           dimension.is_in_default_hierarchy(id);
+      if (!is_next) id = dimension.find(name, hierarchy);
       const auto is_beyond = [&](const fence& one) {
         return one.position == d && (*one.owners)[id] != one.owner;
       };
-      const bool is_plain = id != no_element && cube_.dimensions[d]->is_leaf(id) &&
-                            std::ranges::none_of(bounds_.fences, is_beyond);
+      const bool is_plain =
+          id != no_element && dimension.is_leaf(id) && std::ranges::none_of(bounds_.fences, is_beyond);
       return is_plain ? id : id | doubt;
     });
     const auto codes = rows.codes(*columns_[d].data);
@@ -99,12 +105,19 @@ void cube_sink::accept(frame& rows) {
   look_up(rows);
   caster_->start_frame();
   batch_.values.resize(rows.size());
-  kept_.clear();
+  kept_.resize(rows.size());
+  std::size_t kept = 0;
+  const element_id* const measures = batch_.ids.back().data();
   for (code row = 0; row < rows.size(); ++row) {
-    const bool has_cell =
-        (doubts_[row] & doubt) == 0 || (settle_elements(rows, row) && is_within_bounds(rows, row));
-    if (has_cell && settle_value(rows, row)) kept_.push_back(row);
+    if ((doubts_[row] & doubt) != 0 && !(settle_elements(rows, row) && is_within_bounds(rows, row))) continue;
+    if (double number = 0; !cube_.holds_text(measures[row]) && caster_->cast_to_number(rows, row, number)) {
+      batch_.values[row] = value::of(number);
+    } else if (!settle_value(rows, row)) {
+      continue;
+    }
+    kept_[kept++] = row;
   }
+  kept_.resize(kept);
   // The slice is lost, and reading goes on only to find more to report.
   if (source_.bad_rows() > 0) return;
   marker_->mark(rows, batch_);
@@ -177,7 +190,7 @@ bool cube_sink::is_within_bounds(const frame& rows, std::size_t row) {
   return true;
 }
 
-inline bool cube_sink::settle_value(frame& rows, std::size_t row) {
+bool cube_sink::settle_value(frame& rows, std::size_t row) {
   const bool to_text = cube_.holds_text(batch_.ids.back()[row]);
   value& content = batch_.values[row];
   if (!caster_->cast(rows, row, to_text, content)) {

@@ -34,10 +34,12 @@ void cube_source::accept(const cell_batch& batch) {
   const auto positions = rows_.add(*content_);
   std::iota(positions.begin(), positions.end(), 0);
   rows_.values.resize(batch.size());
+  tally read = read_;  // A local one can stay in registers.
   for (std::size_t row = 0; row < batch.size(); ++row) {
     rows_.values[row] = value_at(batch, row);
-    read_.add(batch.number(row));
+    read.add(batch.number(row));
   }
+  read_ = read;
   first_.accept(rows_);
 }
 

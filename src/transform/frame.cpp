@@ -32,6 +32,11 @@ void frame::take(const frame& source, std::span<const code> rows) {
   }
 }
 
+void frame::truncate(std::size_t rows) {
+  size_ = rows;
+  for (auto& slot : slots_) slot.resize(std::min(slot.size(), rows));
+}
+
 void frame::keep(std::span<const code> rows) {
   if (rows.size() != size_) take(*this, rows);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -60,6 +61,7 @@ class frame {
 
   /// Takes those rows of `source`, without its `values`. If that is this frame, they must ascend.
   void take(const frame& source, std::span<const code> rows);
+  void truncate(std::size_t rows);
   /// Keeps the ascending `rows`.
   void keep(std::span<const code> rows);
 
@@ -72,6 +74,10 @@ class frame {
 
 /// Rows in a frame that a step makes itself.
 inline constexpr std::size_t frame_rows = 2048;
+/// Fewer where they are very wide.
+inline std::size_t frame_rows_for(std::size_t columns) {
+  return std::clamp<std::size_t>(64 * frame_rows / (columns + 1), 1, frame_rows);
+}
 
 /// Something worked out once for each distinct name of a field.
 template <class Result>

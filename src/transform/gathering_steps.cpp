@@ -102,7 +102,7 @@ class frame_builder {
       : keys_(std::move(keys)),
         contents_(std::move(contents)),
         next_(next),
-        most_rows_(std::clamp<std::size_t>(64 * frame_rows / (contents_.size() + 1), 1, frame_rows)) {}
+        most_rows_(frame_rows_for(contents_.size())) {}
 
   bool is_in_row(std::span<const code> ids) const {
     return rows_ > 0 && std::equal(ids_.end() - std::ssize(keys_), ids_.end(), ids.begin());

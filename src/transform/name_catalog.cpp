@@ -7,10 +7,7 @@ namespace tm1flow::transform {
 std::string name_matcher::key_of(std::string_view name) const {
   for (const model::dimension_index* dimension : {source_, target_}) {
     const model::element_id id = dimension != nullptr ? dimension->find(name, hierarchy_) : model::no_element;
-    if (id == model::no_element) continue;
-    // Each hierarchy has consolidations of its own.
-    return text::fold(dimension->is_in_default_hierarchy(id) ? dimension->name_of(id)
-                                                             : dimension->full_name_of(id));
+    if (id != model::no_element) return dimension->key_of(id);
   }
   return text::fold(name);
 }

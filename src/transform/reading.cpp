@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/failure.hpp"
-#include "text/numbers.hpp"
 #include "text/wording.hpp"
 
 namespace tm1flow::transform {
@@ -48,28 +47,27 @@ void reading::check() const {
   }
 }
 
-std::optional<double> reading::parse_number(std::string_view text) {
+bool reading::parse_any_number(std::string_view text, double& number) const {
   std::string with_point;
   if (decimal == ',') {
-    if (text.find('.') != std::string_view::npos) return std::nullopt;
+    if (text.find('.') != std::string_view::npos) return false;
     with_point = text;
     std::ranges::replace(with_point, ',', '.');
     text = with_point;
   }
-  auto number = text::parse_number<double>(text);
-  if (!number) {
+  auto parsed = text::parse_number<double>(text);
+  if (!parsed) {
     text = text::trim(text);
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-    number = text::parse_number<double>(text);
+    parsed = text::parse_number<double>(text);
   }
-  if (!number) return std::nullopt;
-  if (doubts_points) weigh_point(text);
-  parsed_.add(*number);
-  return number;
+  number = parsed.value_or(0);
+  return parsed.has_value();
 }
 
 void reading::weigh_point(std::string_view number) {
-  const std::string_view digits = number.substr(number.starts_with('-') ? 1 : 0);
+  number = text::trim(number);
+  const std::string_view digits = number.substr(number.find_first_not_of("+-"));
   const std::size_t point = digits.find('.');
   if (point == std::string_view::npos) return;
   const bool could_be_grouped = point >= 1 && point <= 3 && digits.size() == point + 4 && digits[0] != '0';

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "text/numbers.hpp"
 #include "transform/schema.hpp"
 
 namespace tm1flow::transform {
@@ -31,18 +32,25 @@ class reading {
   /// Throws `errc::bad_data` if any were noted.
   void check() const;
 
-  /// The number that all of `text` spells, which also goes into `sum_of_parsed`.
-  std::optional<double> parse_number(std::string_view text);
+  /// Gives the number that all of `text` spells, which also goes into `sum_of_parsed`.
+  bool parse_number(std::string_view text, double& number) {
+    const bool is_short = !text.empty() && text::read_short_decimal(text, decimal, number) == text.size();
+    if (!is_short && !parse_any_number(text, number)) return false;
+    if (doubts_points) weigh_point(text);
+    parsed_.add(number);
+    return true;
+  }
   /// Why `text` is none.
   std::string explain_bad_number(std::string_view text) const;
   double sum_of_parsed() const { return parsed_.total(); }
 
-  /// Unset counts as `.`.
-  std::optional<char> decimal = '.';
-  /// With no `decimal`: `1.250` could be a thousand times as much, unless another number shows otherwise.
+  char decimal = '.';
+  /// `decimal` is only a guess: `1.250` could be a thousand times as much, unless another number shows
+  /// otherwise.
   bool doubts_points = false;
 
  private:
+  bool parse_any_number(std::string_view text, double& number) const;
   void weigh_point(std::string_view number);
 
   std::string label_;

@@ -12,7 +12,7 @@
 namespace tm1flow::write {
 namespace {
 
-constexpr int cells_in_one_go = 1 << 18;
+constexpr std::uint64_t cells_in_one_go = 1 << 18;
 
 class file_writer {
  public:
@@ -72,22 +72,35 @@ class file_writer {
 
   awaitable<void> upload() {
     stage::spool content(target_.space);
-    loader_file records(target_.cube, content);
+    std::optional<loader_file> records;
     std::optional<stage::merged_cells> cells;
     for (bool more = true; more; async::throw_if_stopped(stop_)) {
       co_await async::offload(target_.tm1.workers, [&] {
         if (!cells) cells.emplace(unit_.format, unit_.rows, unit_.rules);
-        for (int i = 0; i < cells_in_one_go; ++i) {
-          more = cells->next();
-          if (!more) return records.seal();
-          if (unit_.needs_writing(target_.cube, *cells)) records.add(cells->ids(), cells->content());
-        }
+        if (!records) records.emplace(target_, content);
+        more = add_records(*cells, *records);
       });
     }
     outcome_.figures = cells->figures();
     cells.reset();
-    records_ = records.records();
+    records_ = records->records();
+    records.reset();
     if (records_ > 0) co_await file_.upload(content, stop_);
+  }
+
+  /// False at the end.
+  bool add_records(stage::merged_cells& cells, loader_file& records) const {
+    for (const std::uint64_t enough = cells.number() + 1 + cells_in_one_go; cells.number() + 1 < enough;) {
+      const auto rows = cells.next_plain_rows();
+      records.add_plain_rows(unit_.format, rows);
+      if (!rows.empty()) continue;
+      if (!cells.next()) {
+        records.seal();
+        return false;
+      }
+      if (unit_.needs_writing(target_.cube, cells)) records.add(cells.ids(), cells.content());
+    }
+    return true;
   }
 
   static error unknown(const error& cause) {

@@ -1,8 +1,10 @@
 #include "write/loader.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <utility>
 
@@ -45,6 +47,11 @@ char* put_integer(char* out, std::int64_t number, char after) {
   return out + 1;
 }
 
+template <std::size_t Size>
+char* put_literal(char* out, const char (&text)[Size]) {
+  return std::copy_n(text, Size - 1, out);
+}
+
 // Division rounds as reading the decimal does, as long as both sides are exact.
 bool fits(double number, double divisor, std::int64_t& scaled) {
   const double product = number * divisor;
@@ -53,16 +60,13 @@ bool fits(double number, double divisor, std::int64_t& scaled) {
   return static_cast<double>(scaled) / divisor == number;
 }
 
-char* put_number(char* out, double number) {
+char* put_any_number(char* out, double number) {
   std::int64_t scaled = 0;
-  if (fits(number, 100, scaled)) {
-    return std::ranges::copy(std::string_view("100,\r\n"), put_integer(out, scaled, ',')).out;
-  }
   double divisor = 1;
   while (divisor < integer_limit / 10 && std::abs(number) * divisor < integer_limit / 10) divisor *= 10;
   if (fits(number, divisor, scaled)) {
     out = put_integer(put_integer(out, scaled, ','), static_cast<std::int64_t>(divisor), ',');
-    return std::ranges::copy(std::string_view("\r\n"), out).out;
+    return put_literal(out, "d\r\n");
   }
   constexpr int lowest_power = -1074;
   constexpr std::int64_t low_part_size = 1 << 26;
@@ -74,6 +78,12 @@ char* put_number(char* out, double number) {
                     power, '\r');
   *out = '\n';
   return out + 1;
+}
+
+inline char* put_number(char* out, double number) {
+  std::int64_t cents = 0;
+  return fits(number, 100, cents) ? put_literal(put_integer(out, cents, ','), ",\r\n")
+                                  : put_any_number(out, number);
 }
 
 std::string clears_of(const model::cube_model& cube, const unit& cells) {
@@ -115,8 +125,9 @@ class data_procedure {
 
   std::string code() const {
     std::string put =
-        "If(vKind @= '');\r\n" + put_number("StringToNumber(vValue) / StringToNumber(vMore)") +
-        "ElseIf(vKind @= 't');\r\n" + std::string(unescape_text) + put_text() + "Else;\r\n" +
+        "If(vKind @= '');\r\n" + put_number("StringToNumber(vValue) / 100") + "ElseIf(vKind @= 'd');\r\n" +
+        put_number("StringToNumber(vValue) / StringToNumber(vMore)") + "ElseIf(vKind @= 't');\r\n" +
+        std::string(unescape_text) + put_text() + "Else;\r\n" +
         put_number(
             "(StringToNumber(vValue) * 67108864 + StringToNumber(vMore)) * 2 ^ StringToNumber(vKind)") +
         "EndIf;\r\n";
@@ -178,27 +189,39 @@ std::string loader_obstacle(std::string_view text) {
   return "the text is too long for a record of a server's file; write it with use_blob: false";
 }
 
-loader_file::loader_file(const model::cube_model& cube, stage::spool& content)
-    : cube_(cube),
-      content_(content),
-      fields_(cube.dimensions.size()),
-      field_numbers_(fields_.size()),
-      previous_(fields_.size(), model::no_element),
-      current_(fields_.size()) {}
-
-std::string_view loader_file::field_of(std::size_t dimension, element_id id) {
-  std::uint32_t& number = field_numbers_[dimension][id];
-  if (number == 0) {
-    const model::dimension_index& source = *cube_.dimensions[dimension];
-    std::string name(source.name_of(id));
-    // TurboIntegrator takes what comes before a colon for a hierarchy.
-    if (!source.is_in_default_hierarchy(id) || name.find(':') != std::string::npos) {
-      name = source.hierarchy_of(id) + ':' + name;
+loader_fields::loader_fields(const model::cube_model& cube) {
+  for (const model::dimension_ptr& source : cube.dimensions) {
+    dimension& made = dimensions.emplace_back();
+    std::size_t longest_here = block;
+    std::string name;
+    for (element_id id = 0; id < source->size(); ++id) {
+      name = source->name_of(id);
+      // TurboIntegrator takes what comes before a colon for a hierarchy.
+      if (!source->is_in_default_hierarchy(id) || name.find(':') != std::string::npos) {
+        name.insert(0, source->hierarchy_of(id) + ':');
+      }
+      if (std::ranges::any_of(name, [](char c) { return c == ',' || c == '"'; })) {
+        name = '"' + text::doubled(name, '"') + '"';
+      }
+      made.text.add(name += ',');
+      longest_here = std::max(longest_here, name.size());
     }
-    const bool needs_quotes = name.find_first_of(",\"") != std::string::npos;
-    number = fields_[dimension].add(needs_quotes ? '"' + text::doubled(name, '"') + "\"," : name + ',') + 1;
+    made.text.add(std::string(block, ' '));
+    made.fields.reserve(source->size());
+    for (element_id id = 0; id < source->size(); ++id) made.fields.push_back(made.text[id]);
+    longest += longest_here;
   }
-  return fields_[dimension][number - 1];
+}
+
+loader_file::loader_file(destination& target, stage::spool& content)
+    : cube_(target.cube),
+      content_(content),
+      omittable_(omittable_dimensions(cube_)),
+      cell_(cube_.dimensions.size()) {
+  destination::shared_fields& shared = *target.fields;
+  std::call_once(shared.making, [&] { shared.made = std::make_shared<loader_fields>(cube_); });
+  for (const loader_fields::dimension& one : shared.made->dimensions) columns_.push_back({one.fields.data()});
+  longest_record_ = shared.made->longest + 2 * longest_number;
 }
 
 char* loader_file::room_for(std::size_t bytes) {
@@ -209,25 +232,48 @@ char* loader_file::room_for(std::size_t bytes) {
   return buffer_.data() + used_;
 }
 
+inline char* loader_file::put_elements(char* out, std::span<const element_id> cell) {
+  // Read once, since the compiler must assume that writing a char changes anything.
+  column* const columns = columns_.data();
+  const std::size_t omittable = omittable_;
+  std::size_t d = 0;
+  for (; d < omittable && cell[d] == columns[d].previous; ++d) *out++ = ',';
+  for (; d < cell.size(); ++d) {
+    const std::string_view field = columns[d].fields[columns[d].previous = cell[d]];
+    if (field.size() <= loader_fields::block) {
+      std::memcpy(out, field.data(), loader_fields::block);
+    } else {
+      std::memcpy(out, field.data(), field.size());
+    }
+    out += field.size();
+  }
+  return out;
+}
+
 void loader_file::add(std::span<const element_id> cell, const value& content) {
-  std::size_t same = 0;
-  for (const std::size_t omittable = omittable_dimensions(cube_);
-       same < omittable && cell[same] == previous_[same];) {
-    ++same;
-  }
-  std::size_t bytes = same + 2 * longest_number;
-  for (std::size_t d = same; d < cell.size(); ++d) {
-    if (std::exchange(previous_[d], cell[d]) != cell[d]) current_[d] = field_of(d, cell[d]);
-    bytes += current_[d].size();
-  }
   const bool is_text = cube_.holds_text(cell.back());
   const std::string text = is_text ? '"' + escaped(content.text) + "\",,t\r\n" : std::string();
-
-  char* out = std::fill_n(room_for(bytes + text.size()), same, ',');
-  for (std::size_t d = same; d < cell.size(); ++d) out = std::ranges::copy(current_[d], out).out;
+  char* out = put_elements(room_for(longest_record_ + text.size()), cell);
   out = is_text ? std::ranges::copy(text, out).out : put_number(out, content.number);
   used_ = static_cast<std::size_t>(out - buffer_.data());
   ++records_;
+}
+
+void loader_file::add_plain_rows(const stage::row_format& format, std::span<const std::uint64_t> rows) {
+  const std::size_t stride = format.words();
+  const std::size_t value_word = format.value_word();
+  const std::span cell(cell_);
+  while (!rows.empty()) {
+    char* out = room_for(longest_record_);
+    const char* const last_start = buffer_.data() + buffer_.size() - longest_record_;
+    std::uint64_t count = 0;
+    for (; !rows.empty() && out <= last_start; rows = rows.subspan(stride), ++count) {
+      format.unpack(rows.data(), cell);
+      out = put_number(put_elements(out, cell), std::bit_cast<double>(rows[value_word]));
+    }
+    used_ = static_cast<std::size_t>(out - buffer_.data());
+    records_ += count;
+  }
 }
 
 void loader_file::seal() {

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +17,8 @@
 namespace tm1flow::write {
 
 using model::element_id;
+
+class loader_fields;
 
 /// A cube that a job writes, and how. It is used on its client's strand.
 struct destination {
@@ -30,6 +34,13 @@ struct destination {
   /// It shrinks for all writes when the server answers 413.
   std::size_t max_batch_bytes = 0;
   std::filesystem::path spill_directory;
+
+  struct shared_fields {
+    std::once_flag making;
+    std::shared_ptr<const loader_fields> made;
+  };
+  /// For all its files. The first worker that needs them makes them.
+  std::shared_ptr<shared_fields> fields = std::make_shared<shared_fields>();
 };
 
 enum class write_mode : std::uint8_t {
