@@ -5,11 +5,14 @@ TM1py and tm1_bedrock_py take part if this Python can import them.
 """
 
 import dataclasses
+import mmap
 import random
 import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import measure
@@ -85,8 +88,20 @@ def copies(run: Run) -> None:
     table = [{"Product": f"Product {i}", "New": f"Product {i}"} for i in range(TYPICAL[2])]
     step = {"method": "map_and_replace", "mapping_df": table, "mapping_dimensions": {"Product": "New"},
             "include_mapped_in_join": True}
-    compare(run, "with a look-up", [LIBRARY, TM1PY, BEDROCK], Model(TYPICAL), {**job, "mapping_steps": [step]})
+    mapped: Job = {**job, "mapping_steps": [step]}
+    compare(run, "with a look-up", [LIBRARY, TM1PY, BEDROCK], Model(TYPICAL), mapped)
     compare(run, "100 cells", [LIBRARY, CLI, TM1PY], Model([1, 2, 5, 1, 10]), job)
+
+
+@contextmanager
+def backed_memory(size: int) -> Iterator[None]:
+    """Some virtual machines hand free blocks of 2 MB back to their host, and using one again costs several
+    page faults. That hits only runs which need much memory. Free memory with holes in it stays put."""
+    step = 64 * mmap.PAGESIZE
+    with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | mmap.MAP_POPULATE) as memory:
+        for start in range(0, size, step):
+            memory.madvise(mmap.MADV_DONTNEED, start, step - mmap.PAGESIZE)
+        yield
 
 
 def growth(run: Run) -> None:
@@ -95,6 +110,9 @@ def growth(run: Run) -> None:
              "2 M in 1 file": [1, 160, 25, 50, 10], "20 M in 1 file": [1, 1600, 25, 50, 10]}
     for case, sizes in cases.items():
         compare_import(run, case, [CLI], Model(sizes))
+    with backed_memory(8 << 30):
+        for case, sizes in cases.items():
+            compare_import(run, f"{case}, memory kept", [CLI], Model(sizes))
 
 
 if __name__ == "__main__":

@@ -45,6 +45,8 @@ void model::load_into(emulator::server& server, bool filled) const {
   }
   server.add_cube("Bench", {dimensions.begin(), dimensions.end()});
   server.add_cube("Target", {dimensions.begin(), dimensions.end()});
+  // It stays empty, but stores its cells as densely as the other.
+  server.fill_cube("Target", [](auto) { return emulator::cell_value(); });
   if (!filled) return;
   server.fill_cube("Bench",
                    [this](auto positions) { return value_of(*this, cell_number(*this, positions)); });

@@ -24,6 +24,8 @@ spool_space::block spool_space::keep(std::string& bytes) {
     kept.offset = free_offsets_.back();
     free_offsets_.pop_back();
   }
+  // The kernel lets one thread write a file at a time, and has the others spin.
+  const std::scoped_lock lock(writing_);
   file_->write(kept.offset, std::as_bytes(std::span(bytes)));
   bytes.clear();
   return kept;

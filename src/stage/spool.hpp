@@ -39,6 +39,7 @@ class spool_space {
 
   std::size_t budget_;
   std::mutex mutex_;
+  std::mutex writing_;
   std::size_t free_memory_;
   std::filesystem::path directory_;
   std::optional<os::scratch_file> file_;
