@@ -2,6 +2,9 @@
 #include "support/harness.hpp"
 
 namespace tm1flow::test {
+
+BOOST_AUTO_TEST_SUITE(cancellation_test)
+
 namespace {
 
 const std::string large_query =
@@ -17,8 +20,6 @@ void check_files_match(const report& done, const std::filesystem::path& folder) 
 }
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(cancellation_test)
 
 BOOST_AUTO_TEST_CASE(a_cancelled_job_stops_its_queries_and_leaves_nothing) {
   for (const bool honour_wait : {true, false}) {

@@ -5,6 +5,8 @@
 
 namespace tm1flow::test {
 
+BOOST_AUTO_TEST_SUITE(copy_test)
+
 using run_status::failed, run_status::unknown;
 namespace {
 
@@ -21,8 +23,6 @@ std::string replacing(const std::string& mapping) {
 }
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(copy_test)
 
 BOOST_AUTO_TEST_CASE(a_version_is_copied_within_its_cube_and_only_numbers_are_scaled) {
   on_every_path([](books& b) {

@@ -15,6 +15,9 @@
 #include "text/recent_strings.hpp"
 
 namespace tm1flow::test {
+
+BOOST_AUTO_TEST_SUITE(csv_test)
+
 namespace {
 
 /// One column whose element is `name`, and one row.
@@ -50,8 +53,6 @@ std::string without_guard(const std::string& field) {
 }
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(csv_test)
 
 BOOST_AUTO_TEST_CASE(numbers_are_as_short_as_exactness_allows) {
   const std::vector<std::pair<double, std::string>> cases{

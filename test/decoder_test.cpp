@@ -9,6 +9,9 @@
 #include "support/files.hpp"
 
 namespace tm1flow::test {
+
+BOOST_AUTO_TEST_SUITE(decoder_test)
+
 namespace {
 
 const std::string shape =
@@ -53,8 +56,6 @@ error refusal_of(const std::string& json, const query_options& options = {}) {
 }
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(decoder_test)
 
 BOOST_AUTO_TEST_CASE(a_split_anywhere_changes_nothing) {
   const std::string json = cellset(plain_cells);

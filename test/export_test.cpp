@@ -2,6 +2,9 @@
 
 namespace tm1flow::test {
 namespace fs = std::filesystem;
+
+BOOST_FIXTURE_TEST_SUITE(export_test, harness)
+
 namespace {
 
 export_job plan_by_month(harness& h) {
@@ -19,8 +22,6 @@ const std::string january =
     "Area,Month,Item,Value\nR10,Jan,Amount,10.5\nR10,Jan,Note,007\nR20,Jan,Amount,20\nR30,Jan,Amount,-30\n";
 
 }  // namespace
-
-BOOST_FIXTURE_TEST_SUITE(export_test, harness)
 
 BOOST_AUTO_TEST_CASE(each_slice_has_a_file_and_figures_that_match_it) {
   const report done = run(plan_by_month(*this));

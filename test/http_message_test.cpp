@@ -4,6 +4,9 @@
 #include "support/files.hpp"
 
 namespace tm1flow::test {
+
+BOOST_AUTO_TEST_SUITE(http_message_test)
+
 namespace {
 
 using namespace std::string_literals;
@@ -36,8 +39,6 @@ const std::string chunked =
     "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhe\r\n3;x=y\r\nllo\r\n0\r\n\r\n";
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(http_message_test)
 
 BOOST_AUTO_TEST_CASE(every_framing_gives_the_body_however_it_arrives) {
   for (const std::string& bytes : {counted, chunked, "HTTP/1.0 200 OK\r\n\r\nhello"s,

@@ -6,6 +6,9 @@
 namespace tm1flow::test {
 
 namespace fs = std::filesystem;
+
+BOOST_AUTO_TEST_SUITE(import_test)
+
 using run_status::failed, run_status::skipped;
 namespace {
 
@@ -21,8 +24,6 @@ void write_regions(const books& b) {
 }
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(import_test)
 
 BOOST_AUTO_TEST_CASE(files_bind_by_name_and_each_slice_clears_its_own_area_even_if_empty) {
   on_every_path([](books& b) {

@@ -5,6 +5,9 @@
 #include "support/files.hpp"
 
 namespace tm1flow::test {
+
+BOOST_AUTO_TEST_SUITE(job_file_test)
+
 namespace {
 
 job_file parse(const std::string& keys) {
@@ -16,8 +19,6 @@ job_file parse(const std::string& keys) {
 }
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(job_file_test)
 
 BOOST_AUTO_TEST_CASE(defaults_drop_no_cells_and_guard_formulas) {
   const export_job job = std::get<export_job>(parse("").job);
@@ -33,7 +34,7 @@ BOOST_AUTO_TEST_CASE(every_key_reaches_its_field) {
       "skip_zeros":true,"skip_consolidated_cells":true,"skip_rule_derived_cells":true,"aliases":{"P":"Name"},
       "check_names":false,"axis_memory_budget":100,"spill_directory":"spill","target_csv_output_dir":"/data",
       "target_csv_file_name":"$P.txt","delimiter":"tab","decimal":",","guard_formulas":"off")");
-  const export_job& job = std::get<export_job>(file.job);
+  const auto& job = std::get<export_job>(file.job);
   BOOST_TEST(file.instance == "prod");
   BOOST_TEST(job.max_workers == 12U);
   BOOST_TEST(job.slice_timeout.count() == 1500);

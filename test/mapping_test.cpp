@@ -17,6 +17,9 @@ namespace tm1flow::test {
 
 namespace fs = std::filesystem;
 namespace json = boost::json;
+
+BOOST_AUTO_TEST_SUITE(mapping_test)
+
 namespace {
 
 using table = std::vector<lines>;
@@ -66,9 +69,9 @@ class mapping_case {
     keys["data_mdx"] = query_of("Source", source_dimensions_);
     keys["skip_zeros"] = true;
     keys["job"] = "copy";
-    if (has_cube_form_) BOOST_TEST_CONTEXT("copy") {
-        check_load(keys);
-      }
+    BOOST_TEST_CONTEXT("copy") {
+      if (has_cube_form_) check_load(keys);
+    }
     if (needs_target) return;
     keys["job"] = "export";
     keys["target_csv_output_dir"] = h_.output().string();
@@ -209,19 +212,24 @@ class mapping_case {
     BOOST_TEST(stored.size() == 1U);
   }
 
+  record record_of(const table& rows, std::size_t row) const {
+    record one;
+    for (std::size_t i = 0; i < rows[row].size(); ++i) {
+      const std::string name = is_folded_ ? text::fold(rows.front()[i]) : rows.front()[i];
+      const bool is_value = text::same_name(name, "Value");
+      if (name != "Padding") {
+        one[is_value ? "Value" : name] = is_folded_ && !is_value ? text::fold(rows[row][i]) : rows[row][i];
+      }
+    }
+    return one;
+  }
+
   /// Without zeros, which a cube does not store, and if `in_cube` one for each cell.
   std::vector<record> records_of(const table& rows, bool in_cube) const {
     std::vector<record> records;
     std::map<record, double> sums;
     for (std::size_t row = 1; row < rows.size(); ++row) {
-      record one;
-      for (std::size_t i = 0; i < rows[row].size(); ++i) {
-        const std::string name = is_folded_ ? text::fold(rows.front()[i]) : rows.front()[i];
-        const bool is_value = text::same_name(name, "Value");
-        if (name != "Padding") {
-          one[is_value ? "Value" : name] = is_folded_ && !is_value ? text::fold(rows[row][i]) : rows[row][i];
-        }
-      }
+      record one = record_of(rows, row);
       const bool is_number = one.contains("Value") && std::ranges::none_of(one, [&](const auto& field) {
                                return is_text(field.second);
                              });
@@ -272,8 +280,6 @@ class mapping_case {
 };
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(mapping_test)
 
 BOOST_AUTO_TEST_CASE(every_case_gives_its_rows_by_file_and_by_rest) {
   std::size_t cases = 0;

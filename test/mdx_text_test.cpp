@@ -6,6 +6,9 @@
 #include "text/text_template.hpp"
 
 namespace tm1flow::test {
+
+BOOST_AUTO_TEST_SUITE(mdx_text_test)
+
 namespace {
 
 std::string filled(const std::string& text, const std::string& value) {
@@ -24,8 +27,6 @@ std::string members(const std::string& mdx) {
 }
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(mdx_text_test)
 
 BOOST_AUTO_TEST_CASE(placeholders_are_filled_in_one_pass) {
   BOOST_TEST(filled("[$Period].[${Period Type}].[$PeriodType].[$period-Q1]", "$Period") ==

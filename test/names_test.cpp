@@ -2,6 +2,9 @@
 #include "text/escape.hpp"
 
 namespace tm1flow::test {
+
+BOOST_FIXTURE_TEST_SUITE(names_test, harness)
+
 namespace {
 
 const std::string january_amounts = " ON 0 FROM [Plan] WHERE ([Month].[Jan], [Item].[Amount])";
@@ -36,8 +39,6 @@ void check_each_key_reaches_its_cell(const report& done, const lines& keys) {
 }
 
 }  // namespace
-
-BOOST_FIXTURE_TEST_SUITE(names_test, harness)
 
 BOOST_AUTO_TEST_CASE(names_that_look_like_values_stay_distinct_text) {
   const lines keys{"007", "7", "1E3", "NA", "1.10", "null"};

@@ -5,6 +5,9 @@
 #include "support/model.hpp"
 
 namespace tm1flow::test {
+
+BOOST_AUTO_TEST_SUITE(query_test)
+
 namespace {
 
 const std::string header = "Area,Month,Item,Value\n";
@@ -29,8 +32,6 @@ struct plan_harness : harness {
 };
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(query_test)
 
 BOOST_AUTO_TEST_CASE(columns_follow_the_cube_wherever_the_query_puts_them) {
   const std::string expected =

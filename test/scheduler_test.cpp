@@ -3,6 +3,9 @@
 #include "support/harness.hpp"
 
 namespace tm1flow::test {
+
+BOOST_FIXTURE_TEST_SUITE(scheduler_test, harness)
+
 namespace {
 
 std::string statuses(const report& done) {
@@ -16,8 +19,6 @@ std::string statuses(const report& done) {
 const fault refusal = reply_with("400 Bad Request", R"({"error":{"code":"248","message":"No such luck"}})");
 
 }  // namespace
-
-BOOST_FIXTURE_TEST_SUITE(scheduler_test, harness)
 
 BOOST_AUTO_TEST_CASE(slices_in_flight_reach_max_workers_and_never_exceed_it) {
   // A slice is in flight from its query to the deletion of its cellset.

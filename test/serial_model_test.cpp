@@ -16,6 +16,9 @@ namespace tm1flow::test {
 // Random jobs against a model that reads everything, then clears everything, then writes everything.
 
 namespace json = boost::json;
+
+BOOST_AUTO_TEST_SUITE(serial_model_test)
+
 namespace {
 
 const lines versions{"Actual", "Plan"};
@@ -221,8 +224,6 @@ void reset(books& b, const std::string& name, const cube& wanted) {
 }
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(serial_model_test)
 
 BOOST_AUTO_TEST_CASE(random_jobs_give_the_models_cube_for_any_workers_with_and_without_spilling) {
   constexpr unsigned jobs_for_each_path = 15;

@@ -3,6 +3,9 @@
 #include "support/model.hpp"
 
 namespace tm1flow::test {
+
+BOOST_AUTO_TEST_SUITE(session_test)
+
 namespace {
 
 emulator::options slow_server() {
@@ -33,8 +36,6 @@ const std::string written_cell =
     "SELECT {[Area].[R30]} ON 0 FROM [Plan] WHERE ([Month].[Feb], [Item].[Amount])";
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(session_test)
 
 BOOST_AUTO_TEST_CASE(a_thousand_requests_that_meet_one_expiry_cost_one_login_per_session) {
   for (const std::size_t sessions : {1U, 4U}) {

@@ -1,6 +1,9 @@
 #include "support/harness.hpp"
 
 namespace tm1flow::test {
+
+BOOST_AUTO_TEST_SUITE(transport_test)
+
 namespace {
 
 const std::string some_cells =
@@ -15,8 +18,6 @@ emulator::options secure() {
 }
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(transport_test)
 
 BOOST_AUTO_TEST_CASE(every_mix_of_tls_gzip_and_async_gives_the_same_cells) {
   const std::string expected = harness().query(some_cells);

@@ -7,6 +7,9 @@
 #include "support/model.hpp"
 
 namespace tm1flow::test {
+
+BOOST_AUTO_TEST_SUITE(world_bank_test)
+
 namespace {
 
 const std::string source = "cases/world-bank/gdp.csv";
@@ -57,8 +60,6 @@ table export_by_year(harness& h) {
 }
 
 }  // namespace
-
-BOOST_AUTO_TEST_SUITE(world_bank_test)
 
 BOOST_AUTO_TEST_CASE(every_name_and_double_comes_back_also_while_sessions_keep_expiring,
                      *needs_outside_data(source)) {

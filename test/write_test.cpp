@@ -12,6 +12,9 @@
 namespace tm1flow::test {
 
 namespace fs = std::filesystem;
+
+BOOST_AUTO_TEST_SUITE(write_test)
+
 using run_status::failed, run_status::partial, run_status::unknown;
 namespace {
 
@@ -48,8 +51,6 @@ void fail_after(harness& h, std::string text, std::size_t passing, fault what) {
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(write_test)
-
 BOOST_AUTO_TEST_CASE(every_double_arrives_bit_for_bit_in_any_locale) {
   std::vector<double> numbers{0.30000000000000004,
                               1e-20,
@@ -66,7 +67,7 @@ BOOST_AUTO_TEST_CASE(every_double_arrives_bit_for_bit_in_any_locale) {
                               0.001234};
   std::mt19937_64 random(1);
   while (numbers.size() < 400) {
-    const double any = std::bit_cast<double>(random());
+    const auto any = std::bit_cast<double>(random());
     numbers.push_back(std::isfinite(any) && numbers.size() % 2 == 0
                           ? any
                           : static_cast<double>(random() % 10'000'000'000) / 107 + 1);
@@ -87,7 +88,7 @@ BOOST_AUTO_TEST_CASE(every_double_arrives_bit_for_bit_in_any_locale) {
 }
 
 BOOST_AUTO_TEST_CASE(names_and_text_arrive_byte_for_byte_through_import_and_export) {
-  const std::pair<std::string, std::string> cells[] = {{"\"Pipe 3/4\"\", steel\"", "\"said \"\"no\"\"\""},
+  const std::pair<std::string, std::string> cells[] = {{R"("Pipe 3/4"", steel")", R"("said ""no""")"},
                                                        {"007", "\"one\r\n\r\ntwo\""},
                                                        {"7", "Q1–Q2 € 東京 🙂"},
                                                        {"1E3", "N/A"},
@@ -100,7 +101,7 @@ BOOST_AUTO_TEST_CASE(names_and_text_arrive_byte_for_byte_through_import_and_expo
                                                        {"A]B", "C"},
                                                        {"Run 09:30", "RP100"},
                                                        {"'-US$", "'+49 30"},
-                                                       {"Zürich", "\"\"\"\""}};
+                                                       {"Zürich", R"("""")"}};
   on_every_path([&](books& b) {
     add_list_cube(b, {"Pipe 3/4\", steel", "007", "7", "1E3", "NA", "1.10", "Kid's", "#", "Tax %", "R&D?",
                       "A]B", "Run 09:30", "-US$", "Zürich"});
@@ -374,8 +375,9 @@ BOOST_AUTO_TEST_CASE(a_read_by_file_gives_what_json_gives) {
            {R"("aliases":{"Region":"Label"})", R"("skip_zeros":true)",
             R"("skip_consolidated_cells":true,"skip_rule_derived_cells":true,"skip_zeros":true)"}) {
         const auto exported = [&](const std::string& use_blob) {
-          BOOST_TEST(succeeded(
-              b.run(b.job("export", keys + R"(,"data_mdx":")" + mdx + R"(","use_blob":)" + use_blob))));
+          std::string all = keys;
+          all.append(R"(,"data_mdx":")").append(mdx).append(R"(","use_blob":)").append(use_blob);
+          BOOST_TEST(succeeded(b.run(b.job("export", all))));
           auto rows = parse_csv(read_file(b.output() / "Books.csv"));
           for (lines& row : rows) row.back() = row.back() == "0" ? "" : row.back();
           return rows;

@@ -73,6 +73,8 @@ add_library(tm1flow_emulator
   ti/value_functions.cpp)
 add_library(tm1flow::emulator ALIAS tm1flow_emulator)
 tm1flow_configure(tm1flow_emulator)
+# Its tables of functions and operations have the same local names in every file.
+set_target_properties(tm1flow_emulator PROPERTIES UNITY_BUILD OFF)
 target_include_directories(tm1flow_emulator PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(tm1flow_emulator PRIVATE
   tm1flow_plumbing Boost::json Boost::url ICU::uc OpenSSL::SSL Threads::Threads ZLIB::ZLIB)

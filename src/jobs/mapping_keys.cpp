@@ -12,14 +12,14 @@ namespace tm1flow::jobs {
 namespace json = boost::json;
 namespace {
 
-using rows = std::vector<std::vector<std::string>>;
+using table_rows = std::vector<std::vector<std::string>>;
 
 std::string as_field(const json::value& value) {
   return value.is_null() ? "" : as_text(value);
 }
 
-rows table_of_columns(const json::object& columns) {
-  rows table(1);
+table_rows table_of_columns(const json::object& columns) {
+  table_rows table(1);
   for (const auto& column : columns) {
     const json::array* const fields = column.value().if_array();
     if (fields == nullptr || (!table.front().empty() && fields->size() + 1 != table.size())) {
@@ -32,7 +32,7 @@ rows table_of_columns(const json::object& columns) {
   return table;
 }
 
-void add_record(const json::object& record, rows& table) {
+void add_record(const json::object& record, table_rows& table) {
   if (table.empty()) {
     table.emplace_back();
     for (const auto& field : record) table.front().emplace_back(field.key());
@@ -48,12 +48,12 @@ void add_record(const json::object& record, rows& table) {
 }
 
 /// A list of lists that starts with the header, a list of records, or a list for each column.
-rows as_table(const json::value& value) {
+table_rows as_table(const json::value& value) {
   if (value.is_object() && !value.get_object().empty()) return table_of_columns(value.get_object());
   if (!value.is_array() || value.get_array().empty()) {
     refuse("expected a list of rows, of which the first is the header");
   }
-  rows table;
+  table_rows table;
   std::size_t number = 0;
   for (const json::value& row : value.get_array()) {
     checking("row " + std::to_string(++number), [&] {

@@ -110,9 +110,8 @@ awaitable<table_ptr> load_table(rest::query_context& context, const table_source
   table_ptr table;
   try {
     if (!source.mapping_mdx.empty()) co_return co_await query_table(context, source, stop);
-    co_await async::offload(context.tm1().workers, [&] {
-      table = source.mapping_df.empty() ? file_table(source) : inline_table(source);
-    });
+    const auto read = source.mapping_df.empty() ? file_table : inline_table;
+    co_await async::offload(context.tm1().workers, [&] { table = read(source); });
   } catch (const error& failure) {
     throw with_place(label + ": ", failure);
   }

@@ -60,7 +60,7 @@ source_queries::source_queries(const transfer_options& job, const source_options
   }
   checking(key, [&] {
     std::ranges::for_each(source.data_mdx_list, check_query);
-    if (!source.data_mdx_list.empty()) return placeholders_.push_back("Query");
+    if (!source.data_mdx_list.empty()) return placeholders_.assign(1, "Query");
     mdx_ = checked_template(is_template ? source.data_mdx_template : text::doubled(source.data_mdx, '$'),
                             placeholders_);
   });

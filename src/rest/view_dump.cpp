@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t longest_record = 64 << 20;
 constexpr std::size_t batch_rows = 4096;
-constexpr std::size_t window_bytes = 64 << 10;
+constexpr std::size_t value_window_bytes = 64 << 10;
 constexpr double low_part_size = 1 << 27;
 
 [[noreturn]] void malformed(const std::string& cause) {
@@ -203,7 +203,7 @@ void view_dump::end() {
 std::string_view view_dump::take_bytes(std::size_t size) {
   if (window_used_ + size > window_.size()) {
     offset_ += std::exchange(window_used_, 0);
-    window_.resize(std::min<std::uint64_t>(std::max(size, window_bytes), values_->size() - offset_));
+    window_.resize(std::min<std::uint64_t>(std::max(size, value_window_bytes), values_->size() - offset_));
     values_->read_items(offset_, std::span(window_));
   }
   window_used_ += size;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 #include <utility>
 
 namespace tm1flow::stage {
@@ -40,7 +41,7 @@ void spool_space::release(block& one) {
 
 spool::~spool() {
   // Last first, so that the next spool gets the file's blocks in order.
-  for (auto one = blocks_.rbegin(); one != blocks_.rend(); ++one) space_.release(*one);
+  for (spool_space::block& one : std::views::reverse(blocks_)) space_.release(one);
 }
 
 void spool::append(std::string_view bytes) {

@@ -1,5 +1,7 @@
 #include "text/mdx_axes.hpp"
 
+#include <ranges>
+
 #include "text/mdx_tokens.hpp"
 
 namespace tm1flow::text {
@@ -76,13 +78,13 @@ class axis_finder {
 std::string with_first_tuples_only(std::string_view mdx) {
   const axis_finder found(mdx);
   std::string changed(mdx);
-  for (auto axis = found.axes.rbegin(); axis != found.axes.rend(); ++axis) {
-    changed.insert(axis->set_end, "},1) ");
-    for (auto join = axis->joins.rbegin(); join != axis->joins.rend(); ++join) {
-      changed.replace(*join, 1, "},1) * Head({");
+  for (const axis_text& axis : std::views::reverse(found.axes)) {
+    changed.insert(axis.set_end, "},1) ");
+    for (const std::size_t join : std::views::reverse(axis.joins)) {
+      changed.replace(join, 1, "},1) * Head({");
     }
-    changed.insert(axis->set, " Head({");
-    changed.erase(axis->non_empty, axis->non_empty_end - axis->non_empty);
+    changed.insert(axis.set, " Head({");
+    changed.erase(axis.non_empty, axis.non_empty_end - axis.non_empty);
   }
   return changed;
 }
@@ -90,8 +92,8 @@ std::string with_first_tuples_only(std::string_view mdx) {
 std::string without_properties(std::string_view mdx) {
   const axis_finder found(mdx);
   std::string changed(mdx);
-  for (auto axis = found.axes.rbegin(); axis != found.axes.rend(); ++axis) {
-    changed.replace(axis->set_end, axis->on - axis->set_end, " ");
+  for (const axis_text& axis : std::views::reverse(found.axes)) {
+    changed.replace(axis.set_end, axis.on - axis.set_end, " ");
   }
   return changed;
 }

@@ -64,7 +64,8 @@ void cube_sink::look_up(const frame& rows) {
     element_id id = no_element;
     const auto ids = ids_[d].of(*columns_[d].data, [&](std::string_view name) {
       // Names often come in the dimension's order, and a look-up in a large one misses the processor's cache.
-      const bool is_next = ++id < dimension.size() && hierarchy.empty() && dimension.name_of(id) == name &&
+      ++id;
+      const bool is_next = id < dimension.size() && hierarchy.empty() && dimension.name_of(id) == name &&
                            dimension.is_in_default_hierarchy(id);
       if (!is_next) id = dimension.find(name, hierarchy);
       const auto is_beyond = [&](const fence& one) {
@@ -82,6 +83,9 @@ void cube_sink::look_up(const frame& rows) {
       doubts_[row] |= out[row];
     }
   }
+}
+
+void cube_sink::doubt_rows_outside_slice(const frame& rows) {
   for (watched_element& one : watched_) {
     if (one.source == nullptr) {
       if (one.position) std::ranges::fill(doubts_, doubt);
@@ -103,6 +107,7 @@ void cube_sink::look_up(const frame& rows) {
 void cube_sink::accept(frame& rows) {
   if (rows.size() == 0) return;
   look_up(rows);
+  doubt_rows_outside_slice(rows);
   caster_->start_frame();
   batch_.values.resize(rows.size());
   kept_.resize(rows.size());

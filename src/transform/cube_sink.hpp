@@ -65,6 +65,7 @@ class cube_sink final : public receiver {
   };
 
   void look_up(const frame& rows);
+  void doubt_rows_outside_slice(const frame& rows);
   bool settle_elements(frame& rows, std::size_t row);
   bool is_within_bounds(const frame& rows, std::size_t row);
   bool settle_value(frame& rows, std::size_t row);

@@ -93,7 +93,7 @@ class job_mapping {
   };
 
   void prepare_step(const mapping_step& step, prepared_step& prepared) const;
-  bool follow(std::size_t step, column_route& route) const;
+  bool follow(std::size_t number, column_route& route) const;
 
   const mapping_options& options_;
   stage::spool_space& space_;

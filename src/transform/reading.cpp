@@ -77,7 +77,7 @@ void reading::weigh_point(std::string_view number) {
 
 std::string reading::explain_bad_number(std::string_view text) const {
   constexpr std::size_t longest_shown = 80;
-  const std::string cause = text::quote(text.substr(0, longest_shown)) + " is not a number";
+  std::string cause = text::quote(text.substr(0, longest_shown)) + " is not a number";
   const char other = decimal == ',' ? '.' : ',';
   const bool has_only_marks = text::trim(text).find_first_not_of("+-0123456789.,") == std::string_view::npos;
   if (!has_only_marks || text.find(other) == std::string_view::npos) return cause;

@@ -13,16 +13,16 @@ constexpr std::size_t longest_query = 56'000;
 constexpr std::size_t most_queries = 10'000;
 
 /// A set, and its first member if it lists them.
-using piece = std::pair<std::string, std::optional<model::element_id>>;
+using set_piece = std::pair<std::string, std::optional<model::element_id>>;
 
-std::vector<piece> pieces_of(const model::dimension_index& dimension, const model::element_set* listed,
-                             std::size_t longest) {
+std::vector<set_piece> pieces_of(const model::dimension_index& dimension, const model::element_set* listed,
+                                 std::size_t longest) {
   const std::string hierarchy =
       text::mdx_name(dimension.name()) + '.' + text::mdx_name(dimension.leaf_hierarchy());
   if (listed == nullptr || listed->size() == dimension.leaf_count()) {
     return {{"{TM1FilterByLevel({TM1SubsetAll(" + hierarchy + ")},0)}", std::nullopt}};
   }
-  std::vector<piece> pieces;
+  std::vector<set_piece> pieces;
   for (const model::element_id id : *listed) {
     const std::string member = hierarchy + '.' + text::mdx_name(dimension.name_of(id));
     if (pieces.empty() || pieces.back().first.size() + member.size() > longest) pieces.emplace_back("{", id);
@@ -42,13 +42,13 @@ void add_queries(const model::cube_model& cube, const model::area& area, std::ve
   // What a control cube shows is not all stored, and NON EMPTY could miss it.
   std::vector<area_query> begun{{cube.is_control() ? "SELECT " : "SELECT NON EMPTY ", {}}};
   for (std::size_t d = 0; d < area.sets.size(); ++d) {
-    const std::vector<piece> pieces = pieces_of(*cube.dimensions[d], area.sets[d].get(), longest);
+    const std::vector<set_piece> pieces = pieces_of(*cube.dimensions[d], area.sets[d].get(), longest);
     if (queries.size() + begun.size() * pieces.size() > most_queries) {
       bad_data("the clear would take more than 10,000 views; use smaller sets or more slices");
     }
     std::vector<area_query> longer;
     for (const area_query& start : begun) {
-      for (const piece& one : pieces) {
+      for (const set_piece& one : pieces) {
         area_query& query = longer.emplace_back(start);
         query.mdx += (d == 0 ? "" : "*") + one.first;
         if (one.second) query.witnesses.push_back({cube.dimensions[d].get(), *one.second});

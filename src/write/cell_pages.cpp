@@ -150,23 +150,28 @@ awaitable<void> cell_pages::probe() {
   }
 }
 
+std::string cell_pages::query_for(std::span<cell* const>& cells, std::size_t limit) {
+  constexpr std::size_t wrapping = 16;
+  const std::string end = "} ON 0 FROM " + text::mdx_name(target_.cube.name);
+  std::string mdx = "SELECT {";
+  std::size_t count = 0;
+  for (std::string tuple; count < cells.size(); ++count) {
+    tuple = count == 0 ? "(" : ",(";
+    for (std::size_t d = 0; d < members_.size(); ++d) {
+      tuple.append(d == 0 ? "" : ",").append(member_of(d, cells[count]->ids[d]));
+    }
+    if (count > 0 && mdx.size() + tuple.size() + end.size() + wrapping > limit) break;
+    mdx.append(tuple) += ')';
+  }
+  cells = cells.first(count);
+  return mdx + end;
+}
+
 awaitable<std::size_t> cell_pages::probe_some(std::span<cell* const> cells) {
   const std::size_t limit = target_.max_batch_bytes;
-  std::size_t count = 0;
-  std::string mdx = "SELECT {";
-  co_await async::offload(target_.tm1.workers, [&] {
-    const std::string end = "} ON 0 FROM " + text::mdx_name(target_.cube.name);
-    for (std::string tuple; count < cells.size(); ++count) {
-      tuple = count == 0 ? "(" : ",(";
-      for (std::size_t d = 0; d < members_.size(); ++d) {
-        tuple.append(d == 0 ? "" : ",").append(member_of(d, cells[count]->ids[d]));
-      }
-      constexpr std::size_t wrapping = 16;
-      if (count > 0 && mdx.size() + tuple.size() + end.size() + wrapping > limit) break;
-      mdx.append(tuple) += ')';
-    }
-    mdx += end;
-  });
+  std::string mdx;
+  co_await async::offload(target_.tm1.workers, [&] { mdx = query_for(cells, limit); });
+  const std::size_t count = cells.size();
   rest::raw_cells found;
   try {
     co_await rest::probe_cells(target_.tm1, mdx, target_.sandbox, found, stop_);

@@ -51,6 +51,8 @@ class cell_pages {
   void fill();
   const std::string& member_of(std::size_t dimension, element_id id);
   const std::string& bind_of(std::size_t dimension, element_id id);
+  /// It cuts `cells` down to those that fit in `limit` bytes.
+  std::string query_for(std::span<cell* const>& cells, std::size_t limit);
   awaitable<std::size_t> probe_some(std::span<cell* const> cells);
   bool shrinks_limit(const error& failure, std::size_t cells, std::size_t bytes);
 

@@ -34,10 +34,10 @@ class file_writer {
     if (records_ == 0 && unit_.clears.empty()) co_return;
     const bool lists_refusals = records_ > 0 && (target_.cube.shows_rules || unit_.skips_refused);
     if (lists_refusals) co_await refusals_.create(stop_);
+    const std::string refusals_name = lists_refusals ? refusals_.name_in_process() : "";
     rest::unbound_process process;
     co_await async::offload(target_.tm1.workers, [&] {
-      process = loader_process(target_, unit_, file_.name_in_process(), records_,
-                               lists_refusals ? refusals_.name_in_process() : "");
+      process = loader_process(target_, unit_, file_.name_in_process(), records_, refusals_name);
     });
     const rest::process_result result = co_await load(process);
 
